@@ -1,0 +1,10 @@
+# One program per pass: selftest/LAYER/NAME.cpp becomes selftest_LAYER_NAME, linked with that layer alone.
+file(GLOB programs CONFIGURE_DEPENDS */*.cpp)
+foreach(program IN LISTS programs)
+  cmake_path(GET program STEM name)
+  cmake_path(GET program PARENT_PATH folder)
+  cmake_path(GET folder FILENAME layer)
+  add_executable(selftest_${layer}_${name} ${program})
+  target_link_libraries(selftest_${layer}_${name} PRIVATE nx_${layer})
+  add_test(NAME selftest/${layer}/${name} COMMAND selftest_${layer}_${name})
+endforeach()
