@@ -1,0 +1,130 @@
+// frontend/check/program.h: a checked program. Nothing changes it afterwards, so several threads may lower from it.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "frontend/check/facts.h"
+#include "support/arena.h"
+
+namespace nx::front {
+
+// The functions of std/runtime/ that generated code calls, with their names there.
+enum class RuntimeFunction : u8 {
+  Start,
+  Trap,
+  TrapWithText,
+  MemoryCopy,
+  MemoryFill,
+  FmaF32,
+  FmaF64,
+  CpuProbe,
+  PrintBegin,
+  PrintEnd,
+  PutText,
+  PutStr,
+  PutSigned,
+  PutUnsigned,
+  PutHex,
+  PutChar,
+  PutBool,
+  PutF32,
+  PutF64,
+};
+inline constexpr std::string_view kRuntimeFunctionNames[] = {
+    "start",     "trap",        "trap_with_text", "memory_copy", "memory_fill", "fma_f32",    "fma_f64",
+    "cpu_probe", "print_begin", "print_end",      "put_text",    "put_str",     "put_signed", "put_unsigned",
+    "put_hex",   "put_char",    "put_bool",       "put_f32",     "put_f64"};
+
+// One call of a runtime function that prints.
+struct FormatPiece {
+  RuntimeFunction function = RuntimeFunction::PutText;
+  ConstantId text;   // for PutText: a `str`. The last one holds the line's end
+  u32 argument = 0;  // for the others: its position among the arguments after the format
+  u64 style = 0;     // as the runtime takes it
+};
+
+struct Format {
+  u32 descriptor = 1;  // stdout or stderr
+  std::span<const FormatPiece> pieces;
+};
+
+enum class Linkage : u8 { Internal, Export, Extern };
+enum class Inlining : u8 { Default, Always, Never };
+
+// A function with its type arguments.
+struct Instance {
+  std::string name;  // as in `Stack<i64>.push`; two files may each have a function of one name
+  const SyntaxTree* tree = nullptr;
+  NodeId node;        // a Function or a Test
+  NodeId block;       // its body; absent when Extern
+  SourceTypeId type;  // a Function type
+  Linkage linkage = Linkage::Internal;
+  Inlining inlining = Inlining::Default;
+  bool is_unchecked = false;      // by attribute or by option
+  bool is_address_taken = false;  // it is named other than in a call
+  bool makes_tail_call = false;
+  bool is_tail_called = false;  // by name
+  BodyFacts body;
+};
+
+// A global `var`.
+struct Variable {
+  std::string_view name;
+  Span span;
+  SourceTypeId type;
+  u32 alignment = 1;
+  Linkage linkage = Linkage::Internal;
+  ConstantId initializer;  // absent when it starts as zero, or is Extern
+};
+
+enum class DeclarationKind : u8 {
+  Function,
+  Struct,
+  Enum,
+  Alias,
+  Constant,
+  Variable,
+  Module,  // the name after `import ... as`
+  // Predeclared, and without syntax.
+  Type,
+  Builtin,
+  Variant,
+};
+
+// A name at the top level of a file, a function of a struct or enum, or a predeclared name.
+struct Declaration {
+  DeclarationKind kind = DeclarationKind::Function;
+  NameId name;
+  FileId file;
+  NodeId node;
+  DeclarationId owner;  // the struct or enum that it belongs to
+};
+
+// It may hold functions that nothing reaches: the roots are `start`, `main`, the runtime, and exports.
+struct Program {
+  Names names;
+  Pool<FileId, std::unique_ptr<SyntaxTree>> trees;  // null for a file of the SourceMap that is not this program's
+  Pool<DeclarationId, Declaration> declarations;
+  SourceTypes types;
+  Constants constants;
+  Pool<InstanceId, Instance> instances;
+  Pool<VariableId, Variable> variables;
+  Pool<FormatId, Format> formats;
+  Pool<IntervalId, Interval> intervals;
+  Arena arena;  // holds what the spans above point to
+
+  InstanceId main;                      // or the chosen test; absent without an entry
+  std::vector<std::string> test_names;  // of the root file, in order
+  // Start needs an entry; CpuProbe and those that print are present only if used. All are absent without the runtime.
+  std::array<InstanceId, std::size(kRuntimeFunctionNames)> runtime_functions;
+
+  InstanceId runtime(RuntimeFunction function) const { return runtime_functions[static_cast<size_t>(function)]; }
+};
+
+// As it is written in Nx. A name that would be very long ends in "...".
+std::string type_name(const Program& program, SourceTypeId type);
+
+}  // namespace nx::front
