@@ -10,8 +10,8 @@
 
 namespace nx::front {
 
-using ConstantId = Id<struct ConstantTag>;
-using InstanceId = Id<struct InstanceTag>;
+using ConstantId = Id<struct SourceConstantTag>;
+using InstanceId = Id<struct SourceInstanceTag>;
 
 enum class ConstantKind : u8 {
   Bits,      // a scalar, pointers from `null` or an integer included: `bits`, zero-extended

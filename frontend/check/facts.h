@@ -8,11 +8,11 @@
 
 namespace nx::front {
 
-using LocalId = Id<struct LocalTag>;
+using LocalId = Id<struct SourceLocalTag>;
 using SourceLoopId = Id<struct SourceLoopTag>;
-using VariableId = Id<struct VariableTag>;
-using FormatId = Id<struct FormatTag>;
-using IntervalId = Id<struct IntervalTag>;
+using VariableId = Id<struct SourceVariableTag>;
+using FormatId = Id<struct SourceFormatTag>;
+using IntervalId = Id<struct SourceIntervalTag>;
 
 // What a node turned out to be, where its kind does not say. In brackets is the accessor for its reference.
 enum class Meaning : u8 {

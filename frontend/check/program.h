@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "frontend/check/facts.h"
+#include "ir/records.h"
+#include "ir/target/target.h"
 #include "support/arena.h"
 
 namespace nx::front {
@@ -51,16 +53,14 @@ struct Format {
   std::span<const FormatPiece> pieces;
 };
 
-enum class Linkage : u8 { Internal, Export, Extern };
-enum class Inlining : u8 { Default, Always, Never };
-
 // A function with its type arguments.
 struct Instance {
   std::string name;  // as in `Stack<i64>.push`; two files may each have a function of one name
   const SyntaxTree* tree = nullptr;
-  NodeId node;        // a Function or a Test
-  NodeId block;       // its body; absent when Extern
-  SourceTypeId type;  // a Function type
+  NodeId node;          // a Function or a Test
+  NodeId block;         // its body; absent when Extern
+  SourceTypeId type;    // a Function type
+  FeatureSet features;  // the target's, with those of `@cpu`
   Linkage linkage = Linkage::Internal;
   Inlining inlining = Inlining::Default;
   bool is_unchecked = false;      // by attribute or by option
@@ -105,6 +105,7 @@ struct Declaration {
 
 // It may hold functions that nothing reaches: the roots are `start`, `main`, the runtime, and exports.
 struct Program {
+  Target target;
   Names names;
   Pool<FileId, std::unique_ptr<SyntaxTree>> trees;  // null for a file of the SourceMap that is not this program's
   Pool<DeclarationId, Declaration> declarations;

@@ -10,7 +10,7 @@
 namespace nx::front {
 
 using SourceTypeId = Id<struct SourceTypeTag>;
-using DeclarationId = Id<struct DeclarationTag>;
+using DeclarationId = Id<struct SourceDeclarationTag>;
 
 enum class SourceTypeKind : u8 {
   // No expression that lowering reads has one of these four.

@@ -8,7 +8,7 @@
 
 namespace nx::front {
 
-using NameId = Id<struct NameTag>;
+using NameId = Id<struct SourceNameTag>;
 
 // Names that are no keywords but mean something in some places. They follow the keywords in every table.
 inline constexpr std::string_view kKnownNames[] = {"_",   "self", "step", "type", "test",   "tail", "main",

@@ -7,7 +7,7 @@
 
 namespace nx::front {
 
-using TokenId = Id<struct TokenTag>;
+using TokenId = Id<struct SourceTokenTag>;
 
 enum class TokenKind : u8 {
 #define NX_TOKEN(name, spelling) name,

@@ -15,7 +15,7 @@
 
 namespace nx::front {
 
-using NodeId = Id<struct NodeTag>;
+using NodeId = Id<struct SourceNodeTag>;
 
 // Each comment lists the children in order, then says which token is the node's own. A child marked `?` keeps its
 // position when absent, as the default id.
@@ -89,6 +89,7 @@ inline constexpr u16 kIsExtern = 2;
 inline constexpr u16 kIsExport = 4;
 inline constexpr u16 kIsVariadic = 8;
 inline constexpr u16 kIsTail = 16;
+inline constexpr u16 kHasError = 32;  // on the body of a function or test, if a part of it did not parse
 
 struct Node {
   NodeKind kind;
