@@ -1,0 +1,12 @@
+#include "ir/target/legality.h"
+
+#include "support/check.h"
+
+namespace nx {
+
+const Legality& legality_of(Arch arch) {
+  NX_CHECK(arch == Arch::X86);
+  return kX86Legality;
+}
+
+}  // namespace nx
