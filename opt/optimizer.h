@@ -1,0 +1,66 @@
+// opt/optimizer.h: takes one body at a time from its source to the form that a back end accepts.
+// Each thread has its own Optimizer. For each function, callees first: `load`, `optimize`, `legalize`.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "opt/callees.h"
+#include "support/arena.h"
+#include "support/phase_times.h"
+
+namespace nx {
+
+struct OptimizerOptions {
+  u32 level = 2;
+  bool verify = false;     // after loading and after every pass
+  std::string dump_after;  // a pass's name, "load" or "all"
+  std::vector<std::string> disabled_passes;
+  bool remarks = false;
+  PhaseTimes* times = nullptr;  // this thread's own
+};
+
+// Each pass once, in the order of its first run.
+std::vector<std::string_view> pass_names();
+// A required pass cannot be disabled.
+bool is_required_pass(std::string_view name);
+
+struct Pass;
+class PassContext;
+
+// An InternalError that leaves it names the pass and the function.
+class Optimizer {
+ public:
+  Optimizer(const Module& module, OptimizerOptions options, Callees& callees);
+  ~Optimizer();
+
+  // Folds instructions as they are built, above -O0. Leaves no unreachable block.
+  void load(BodyLoader& loader, FuncId function, Body& body);
+  // Also fills the function's entry in `Callees`, above -O0.
+  void optimize(Body& body);
+  // The last step at every level. It also takes a copy of a kept body.
+  void legalize(Body& body);
+  // False if no pass has this name. "summarize" fills the function's entry in `Callees`, for "inline".
+  bool run_pass(std::string_view name, Body& body);
+
+  // The text since the last call: IR for `dump_after`, and lines of "FILE:LINE:COL: remark: TEXT".
+  std::string take_dumps() { return std::exchange(dumps_, {}); }
+  std::string take_remarks() { return std::exchange(remarks_, {}); }
+
+ private:
+  void run_all(std::span<const Pass> passes, Body& body);
+  void run(const Pass& pass, PassContext& context);
+  void inspect(std::string_view step, const Body& body);
+
+  const Module& module_;
+  OptimizerOptions options_;
+  Callees& callees_;
+  Arena scratch_;
+  Arena analyses_;
+  std::string dumps_;
+  std::string remarks_;
+};
+
+}  // namespace nx
