@@ -1,0 +1,15 @@
+// frontend/lower/lower.h: from a checked program to a module, and to function bodies on demand.
+#pragma once
+
+#include <memory>
+
+#include "frontend/check/program.h"
+#include "ir/module.h"
+
+namespace nx {
+
+// The module holds what the roots reach: the entry, the runtime's routines and the exports, and without an entry also
+// the functions of the first file. Both arguments must outlive the provider.
+std::unique_ptr<BodyProvider> lower_program(const front::Program& program, const SourceMap& sources);
+
+}  // namespace nx
