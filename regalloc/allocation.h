@@ -65,7 +65,7 @@ struct Allocation {
   std::vector<MachineBlockId> successors;
   std::vector<Edit> edits;
   std::vector<ValueLoc> operands;  // parallel to the function's, with commutative ones already in their final order
-  std::vector<ValueKind> slots;    // what each spill slot holds; the target places them in its frame
+  std::vector<RegKind> slots;      // what each spill slot holds; the target places them in its frame
   RegSet used_callee_saved;        // written by an operand, an edit or a clobber
 
   std::span<const Step> steps_of(MachineBlockId block) const { return items_in(steps, blocks[block].steps); }

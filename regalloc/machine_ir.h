@@ -121,7 +121,7 @@ struct MachineBlock {
 struct VRegInfo {
   static constexpr u32 kNotConstant = ~u32{0};
 
-  ValueKind kind;
+  RegKind kind;
   bool addressable = false;
   u32 constant = kNotConstant;  // its place in `MachineFunction::constants`
 
@@ -145,7 +145,7 @@ struct MachineFunction {
 
   void clear();
 
-  VReg new_vreg(ValueKind kind) { return vregs.add(VRegInfo{kind}); }
+  VReg new_vreg(RegKind kind) { return vregs.add(VRegInfo{kind}); }
   // A constant has no definition and may be used anywhere. It takes no register as a jump's argument, a fixed or tied
   // use or the source of a copy. For other uses it is made just before, or ahead of the loop if a register is to spare.
   // If it is `addressable` (it lies in a constant pool, or is an argument on the stack), `use_any` may get it as it is.

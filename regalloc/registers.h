@@ -42,12 +42,12 @@ struct RegSet {
 };
 
 // What the allocator needs to know of a value's type.
-struct ValueKind {
+struct RegKind {
   RegClass reg_class = RegClass::Int;
   u8 size = 8;  // the bytes that a move or spill must keep; in class Group, the number of registers instead
 
   constexpr u32 units() const { return reg_class == RegClass::Group ? size : 1; }
-  constexpr bool operator==(const ValueKind&) const = default;
+  constexpr bool operator==(const RegKind&) const = default;
 };
 
 enum ValueLocKind : u8 {
@@ -61,17 +61,17 @@ enum ValueLocKind : u8 {
 struct ValueLoc {
   ValueLocKind kind = VL_REGISTER;
   PhysReg reg = PhysReg::None;
-  ValueKind type;
+  RegKind type;
   u32 index = 0;  // VL_SPILLED: the slot; VL_REMAT: the target's own tag; VL_ALLOCA: the target's frame object
   i64 value = 0;  // VL_REMAT: the target's own payload; VL_ALLOCA: an offset in bytes
 
-  static constexpr ValueLoc in_register(ValueKind type, PhysReg reg) { return {VL_REGISTER, reg, type}; }
-  static constexpr ValueLoc in_slot(ValueKind type, u32 slot) { return {VL_SPILLED, PhysReg::None, type, slot}; }
-  static constexpr ValueLoc remat(ValueKind type, u32 tag, i64 payload) {
+  static constexpr ValueLoc in_register(RegKind type, PhysReg reg) { return {VL_REGISTER, reg, type}; }
+  static constexpr ValueLoc in_slot(RegKind type, u32 slot) { return {VL_SPILLED, PhysReg::None, type, slot}; }
+  static constexpr ValueLoc remat(RegKind type, u32 tag, i64 payload) {
     return {VL_REMAT, PhysReg::None, type, tag, payload};
   }
   static constexpr ValueLoc frame_address(u32 object, i64 offset = 0) {
-    return {VL_ALLOCA, PhysReg::None, ValueKind{}, object, offset};
+    return {VL_ALLOCA, PhysReg::None, RegKind{}, object, offset};
   }
 
   constexpr bool is_register() const { return kind == VL_REGISTER; }

@@ -1,0 +1,48 @@
+// backends/x86/machine_code.h: a selected function: what the selector hands to the allocator and the emitter.
+#pragma once
+
+#include "backends/common/constant_pool.h"
+#include "backends/common/frame_layout.h"
+#include "backends/x86/arg.h"
+#include "backends/x86/opcodes.h"
+
+namespace nx::x86 {
+
+class Assembler;
+
+using Expansion = void (*)(Assembler& assembler, std::span<const Arg> operands, i64 immediate);
+
+// How the emitter makes a constant: the tag of a VL_REMAT.
+enum class Recipe : u32 {
+  Integer,
+  Zero,  // of a vector register
+  Ones,
+  Pooled,  // the payload is an offset in the constants
+  PoolAddress,
+  Function,  // the payload is its number
+  Global,
+  StackArgument,  // the payload is an offset among them
+  StackArgumentAddress,
+};
+
+// In a MachineInstr, `displacement` and `extra` are the place and number of its Args; of a Sequence, `displacement` is
+// the place of its expansion. `mode` holds these bits.
+inline constexpr u8 kTouchesFrame = 1;
+inline constexpr u8 kPassesWideVectors = 2;  // a call or return with a ymm register in use
+inline constexpr u8 kOnlyZeroOrSign = 4;     // a test of a register, whose user reads no other flag
+
+// The `immediate` of a call that goes through its first operand.
+inline constexpr i64 kIndirect = -1;
+
+struct MachineCode {
+  MachineFunction function;
+  std::vector<Arg> args;  // where each would have a register, it has the position of a machine operand
+  std::vector<Expansion> expansions;
+  ConstantPool constants;
+  std::vector<FrameObject> frame_objects;
+  u32 outgoing_bytes = 0;   // for the stack arguments of calls
+  u32 stack_alignment = 0;  // if the function must align its own stack, and so needs a frame pointer
+  bool has_calls = false;
+};
+
+}  // namespace nx::x86

@@ -1,0 +1,167 @@
+// backends/x86/selector.h: instruction selection, and what its arms have to work with.
+//
+// A function is selected from its end to its start, so that an arm can fold the instructions that make its operands:
+// one without effects is selected only if a later arm has asked for its result in a register. Each arm adds its own
+// instructions in their natural order. The flags may pass between those, and never from one arm to another.
+//
+// The bits of a general register above its value's width are unspecified; a bool is 0 or 1 in the low byte.
+#pragma once
+
+#include <optional>
+
+#include "backends/common/block_layout.h"
+#include "backends/x86/machine_code.h"
+#include "backends/x86/operand.h"
+#include "ir/body.h"
+#include "ir/module.h"
+
+namespace nx::x86 {
+
+RegKind register_kind(TypeId type);
+
+class Selector {
+ public:
+  Selector(const Module& module, MachineCode& machine) : module_(module), machine_(machine) {}
+
+  // Replaces what the machine code held.
+  void run(Body& body, const BlockLayout& layout);
+
+  const Module& module() const { return module_; }
+  const Body& body() const { return *body_; }
+  MachineCode& machine() const { return machine_; }
+  MachineFunction& code() const { return machine_.function; }
+  bool has(Feature feature) const { return features_.has(feature); }
+  TypeId type_of(ValueId value) const { return body_->type_of(value); }
+
+  // Values.
+
+  // The register that holds a value. For the result of the instruction in hand, the one to define.
+  VReg reg(ValueId value) {
+    const VReg known = value.index < regs_.size() ? regs_[value.index] : VReg();
+    return known ? known : assign_reg(value);
+  }
+  bool is_wanted(ValueId value) const { return static_cast<bool>(regs_[value.index]); }
+  // In place of defining `reg(value)`: the value is in `vreg`, which is not defined again. It costs no move.
+  void bind(ValueId value, VReg vreg);
+  VReg new_gpr() { return code().new_vreg(kGprKind); }
+  VReg new_vector(u32 size) { return code().new_vreg(vector_kind(size)); }
+
+  // Constants are shared, hoisted and pooled. Making one ends the life of references to the body's values and bytes.
+  VReg integer(i64 value) { return constant(kI64, static_cast<u64>(value)); }
+  // A scalar, or a vector with these bits in each lane.
+  VReg constant(TypeId type, u64 lane_bits) { return reg(body_->repeated_constant(type, lane_bits)); }
+  VReg constant(TypeId type, std::span<const u8> bytes) { return reg(body_->vector_constant(type, bytes)); }
+  // The address of a new table among the function's constants.
+  Operand table(std::span<const u8> bytes, u32 alignment);
+
+  // Folding.
+
+  // The instruction that makes `value`, if it has this opcode, stands in the current block and has no other user.
+  const Instr* match(ValueId value, Op op) const;
+  // Whether `value` is made near enough that making it again here does no more work than the program did.
+  bool is_near(ValueId value) const;
+  // The load that makes `value`, if it has no other user and would read the same here.
+  const Instr* fusable_load(ValueId value) const;
+  // A value as an r/m operand of its own size: the memory of a fusable load, or else its register or spill slot.
+  Operand source(ValueId value);
+  // The same, or an immediate of at most 32 bits.
+  Operand source_or_immediate(ValueId value);
+  std::optional<i64> immediate(ValueId value) const;
+  // The memory at a pointer, with its arithmetic folded in.
+  Operand address(ValueId pointer, i64 offset = 0, u32 size = 8);
+  // The memory at `pointer + index * scale + offset`.
+  Operand element_address(ValueId pointer, ValueId index, u32 scale, i64 offset);
+
+  // An integer or bool widened to `size` bytes, 4 or 8. Each costs nothing where the bits are known to be right.
+  VReg zero_extended(ValueId value, u32 size);
+  VReg sign_extended(ValueId value, u32 size);
+  // Whether all bits of the value's register above its width are zero.
+  bool has_clean_top(ValueId value) const;
+
+  // Instructions.
+
+  // The operands stand in Intel's order. The result is good until the next instruction is added.
+  MachineInstr& emit(Opcode opcode, std::span<const Operand> operands, Condition condition = Condition::Always);
+  MachineInstr& emit(Opcode opcode, std::initializer_list<Operand> operands = {},
+                     Condition condition = Condition::Always) {
+    return emit(opcode, std::span(operands.begin(), operands.size()), condition);
+  }
+  // `a op b` for an instruction on general registers that overwrites its first operand.
+  VReg binary(Opcode opcode, u32 size, VReg a, const Operand& b);
+
+  // An SSE or AVX instruction of `width` bytes: 16 or 32, or for a scalar one the size of its general register or else
+  // of its float. `inputs` are the operands of its form without the result; a `Fused` one starts with the addend, and
+  // `Store` and `Extract` start with the memory if that is where they write. Any input may be a register or memory:
+  // it is loaded where the instruction, or SSE's need for alignment, asks for that. A register that is wider than
+  // the operand gives its low part. Returns the result, if that is in a register.
+  VReg vector(Opcode opcode, u32 width, std::initializer_list<Operand> inputs) {
+    return vector_into({}, opcode, width, inputs);
+  }
+  VReg vector_into(VReg result, Opcode opcode, u32 width, std::initializer_list<Operand> inputs);
+  // Memory of 4 to 32 bytes, by the operand's size, in a vector register; a register stays as it is.
+  VReg load_vector(const Operand& from);
+  void store_vector(const Operand& to, VReg value) { vector(vector_store(to.arg.size), to.arg.size, {to, value}); }
+
+  // One instruction that `expand` writes out once the registers are known, for code with a loop or a jump inside.
+  // It gets an Arg for each operand, as large as its register. It may change the flags, its definitions and its
+  // temporaries, and nothing else; use `early_def` for a result that is written before the last input is read.
+  MachineInstr& sequence(Expansion expand, std::initializer_list<MachineOperand> operands, i64 immediate = 0);
+
+  // Blocks.
+
+  // The machine block of the same number stands for each block of the body.
+  static MachineBlockId block_for(BlockId block) { return MachineBlockId(block.index); }
+  // Adds blocks that follow the current one, while its terminator is being selected and before it has added anything.
+  // They are filled in the reverse of their order in the code.
+  MachineBlockId new_block();
+  void begin_extra_block(MachineBlockId block);
+  void end_extra_block();
+  // The frame object of an `alloca`.
+  u32 frame_object(const Instr& alloca);
+
+ private:
+  VReg assign_reg(ValueId value);
+  VReg make_constant(ValueId id);
+  void select_block(BlockId block);
+  void select_instr(const Instr& instr);
+  void resolve_aliases();
+  bool has_clean_top(ValueId value, u32 depth) const;
+  Operand fit_vector_input(const Operand& input, const OpcodeInfo& info, u32 width, bool is_rm);
+
+  struct Alias {
+    VReg from;
+    VReg to;
+  };
+
+  const Module& module_;
+  MachineCode& machine_;
+  Body* body_ = nullptr;
+  const BlockLayout* layout_ = nullptr;
+  FeatureSet features_;
+  BlockId block_;
+  InstrId instr_;
+  std::vector<VReg> regs_;  // by value
+  std::vector<Alias> aliases_;
+  std::vector<VReg> renamed_;
+  std::vector<VReg> scratch_regs_;
+};
+
+// The arms, by family. Each selects one instruction.
+void select_integer(Selector& s, const Instr& instr);
+void select_compare(Selector& s, const Instr& instr);
+void select_float(Selector& s, const Instr& instr);
+void select_convert(Selector& s, const Instr& instr);
+void select_memory(Selector& s, const Instr& instr);
+void select_control(Selector& s, const Instr& instr);
+void select_atomic(Selector& s, const Instr& instr);
+void select_wide(Selector& s, const Instr& instr);
+void select_system(Selector& s, const Instr& instr);
+void select_crypto(Selector& s, const Instr& instr);
+void select_vector(Selector& s, const Instr& instr);
+void select_memory_simd(Selector& s, const Instr& instr);
+void select_dot(Selector& s, const Instr& instr);
+
+// For an opcode that legalisation, or the check of the target's features, should have kept away.
+[[noreturn]] void no_arm(const Instr& instr);
+
+}  // namespace nx::x86
