@@ -152,6 +152,7 @@ bool relation_holds(Relation relation, TypeId t, TypeId r) {
     case Relation::WiderLanes: return same_lanes && (size_of(r) > size_of(t) || t == kBool);
     case Relation::NarrowerLanes: return same_lanes && size_of(r) < size_of(t);
     case Relation::HalfLanes: return size_of(t) == size_of(r) && lane_count(r) == 2 * lane_count(t);
+    case Relation::LowLanes: return size_of(t) == 16 && lane_count(r) < lane_count(t);
     case Relation::SameLaneType: break;
   }
   return lane_type(t) == lane_type(r);

@@ -68,7 +68,7 @@ enum class Pattern : u8 {
 };
 
 // How R follows from T.
-enum class Relation : u8 { Any, SameSize, SameLanes, WiderLanes, NarrowerLanes, HalfLanes, SameLaneType };
+enum class Relation : u8 { Any, SameSize, SameLanes, WiderLanes, NarrowerLanes, HalfLanes, LowLanes, SameLaneType };
 
 // How many bytes a pointer operand gives access to.
 enum class Extent : u8 {

@@ -63,6 +63,13 @@ Datum narrowed(TypeId type, Operands operands, Sign from, Sign to) {
       type, [&](u32 lane) { return clamped_to_lane(exact_lane(operands[lane / half], lane % half, from), type, to); });
 }
 
+Datum converted_pair(Op op, TypeId type, Operands operands) {
+  const u32 half = lane_count(type) / 2;
+  return each_lane(type, [&](u32 lane) {
+    return evaluate_scalar(op, lane_type(type), kF64, lane_of(operands[lane / half], lane % half));
+  });
+}
+
 // The second operand is always signed.
 i128 pair_product(Operands operands, u32 pair, Sign first_sign) {
   const auto product = [&](u32 lane) {
@@ -115,6 +122,8 @@ Datum across_lanes(Op op, TypeId type, Operands operands, i64 imm) {
     case Op::VReduceMaxS: return folded_lanes(Op::MaxS, a);
     case Op::VReduceMaxU: return folded_lanes(Op::MaxU, a);
     case Op::VReduceMaxF: return folded_lanes(Op::FMax, a);
+    case Op::VF64ToF32Pair: return converted_pair(Op::F64ToF32, type, operands);
+    case Op::VFToIPair: return converted_pair(Op::FToI, type, operands);
     case Op::VMaskBits: return top_bits(a);
     case Op::VSelect:
       return each_lane(type, [&](u32 lane) {

@@ -11,12 +11,17 @@ bool x86_selects_conversion(FeatureSet features, Operation operation) {
   switch (operation.op) {
     case Op::VSext:
     case Op::VZext:
-    case Op::VTrunc:
+    case Op::VSextLow:
+    case Op::VZextLow:
+    case Op::VIToFLow:
+    case Op::VF32ToF64Low:
+    case Op::VF64ToF32Pair:
+    case Op::VFToIPair:
     case Op::VF32ToF64:
     case Op::VF64ToF32: return true;
     case Op::VIToF: return from == kI32;
     case Op::VFToI: return to == kI32;
-    case Op::VF16ToF32: return features.has(Feature::F16c);
+    case Op::VF16ToF32: return features.has(Feature::F16c) && features.has(Feature::Avx2);
     default: return false;
   }
 }
@@ -27,7 +32,6 @@ bool x86_selects_vector(FeatureSet features, Operation operation) {
   switch (operation.op) {
     case Op::VAdd:
     case Op::VSub:
-    case Op::VMul:
     case Op::VAnd:
     case Op::VOr:
     case Op::VXor:
@@ -50,6 +54,7 @@ bool x86_selects_vector(FeatureSet features, Operation operation) {
     case Op::VShuffle:
     case Op::VMaskBits:
     case Op::VDotPairs: return true;
+    case Op::VMul:
     case Op::VShl:
     case Op::VShrU: return lane > 1;
     case Op::VShrS:
@@ -112,6 +117,12 @@ bool x86_selects(FeatureSet features, Operation operation) {
     case Op::FFma: return features.has(Feature::Fma);
     case Op::F16ToF32:
     case Op::F32ToF16: return features.has(Feature::F16c);
+    case Op::VClmulLl:
+    case Op::VClmulHh:
+    case Op::VClmulLh:
+    case Op::VClmulHl: return size_of(operation.result) == 16 || features.has(Feature::Vpclmul);
+    case Op::AesRound:
+    case Op::AesLastRound: return size_of(operation.result) == 16 || features.has(Feature::Vaes);
     default: return op_info(operation.op).family != Family::Vector || x86_selects_vector(features, operation);
   }
 }

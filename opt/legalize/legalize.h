@@ -3,12 +3,25 @@
 
 #include "ir/body.h"
 #include "ir/module.h"
+#include "ir/target/legality.h"
 #include "support/arena.h"
 
 namespace nx {
 
 // Returns whether it changed anything. It may add blocks, and calls to the module's memory and `fma` routines.
-// Operands must be resolved, and are afterwards.
+// Every block must be reachable. Operands must be resolved, and are afterwards.
 bool legalize(const Module& module, Body& body, Arena& scratch);
 
+namespace legal {
+
+struct Machine {
+  Legality legality;
+  FeatureSet features;
+  u32 vector_bytes = 0;
+};
+
+// The same for any machine, real or not.
+bool legalize_for(const Machine& machine, const Module& module, Body& body, Arena& scratch);
+
+}  // namespace legal
 }  // namespace nx
