@@ -38,6 +38,19 @@ struct RegSet {
   constexpr void add(PhysReg reg, u32 units = 1) {
     masks[static_cast<u32>(class_of(reg))] |= static_cast<u32>(low_mask(units)) << reg_number(reg);
   }
+  constexpr void remove(PhysReg reg, u32 units = 1) {
+    masks[static_cast<u32>(class_of(reg))] &= ~(static_cast<u32>(low_mask(units)) << reg_number(reg));
+  }
+  // Whether `reg` starts an aligned group of `units` registers that are all in the set.
+  constexpr bool has_group(PhysReg reg, u32 units) const {
+    return (reg_number(reg) & (units - 1)) == 0 && (~mask(class_of(reg)) >> reg_number(reg) & low_mask(units)) == 0;
+  }
+  constexpr RegSet operator|(const RegSet& other) const {
+    return of(masks[0] | other.masks[0], masks[1] | other.masks[1], masks[2] | other.masks[2]);
+  }
+  constexpr RegSet operator&(const RegSet& other) const {
+    return of(masks[0] & other.masks[0], masks[1] & other.masks[1], masks[2] & other.masks[2]);
+  }
   constexpr bool operator==(const RegSet&) const = default;
 };
 
@@ -47,6 +60,9 @@ struct RegKind {
   u8 size = 8;  // the bytes that a move or spill must keep; in class Group, the number of registers instead
 
   constexpr u32 units() const { return reg_class == RegClass::Group ? size : 1; }
+  constexpr bool is_movable_to(RegKind other) const {
+    return reg_class == other.reg_class && units() == other.units();
+  }
   constexpr bool operator==(const RegKind&) const = default;
 };
 
@@ -87,6 +103,14 @@ struct RegisterFile {
   std::array<std::span<const u8>, kRegClassCount> order;
   // These cost a save and a restore, so they are taken only when no other will do.
   RegSet callee_saved;
+
+  constexpr RegSet offered() const {
+    RegSet set;
+    for (u32 reg_class = 0; reg_class < kRegClassCount; ++reg_class) {
+      for (const u8 number : order[reg_class]) set.masks[reg_class] |= u32{1} << number;
+    }
+    return set;
+  }
 };
 
 }  // namespace nx
