@@ -1,5 +1,7 @@
 #include "ir/builder.h"
 
+#include "ir/rules/fold.h"
+
 namespace nx {
 
 void Builder::start_function(FuncId function) {
@@ -23,7 +25,15 @@ InstrId Builder::insert(const InstrSpec& spec) {
   return id;
 }
 
-ValueId Builder::emit(const InstrSpec& spec) { return body_[insert(spec)].result; }
+ValueId Builder::emit(const InstrSpec& spec) {
+  if (folds_left_ == 0 || spec.operands.size() > Expression::kMostOperands) return body_[insert(spec)].result;
+  Expression expression = expression_of(body_, spec);
+  if (spec.op == Op::Check && body_.integer_constant(expression.operands[0]) == 1) return {};
+  --folds_left_;
+  const ValueId value = fold(*this, expression);
+  ++folds_left_;
+  return value ? value : body_[insert(expression.spec())].result;
+}
 
 ValueId Builder::resize(ValueId value, TypeId type, bool is_signed) {
   const TypeId from = body_.type_of(value);

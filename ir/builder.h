@@ -30,6 +30,9 @@ class Builder {
     inline_site_ = site;
   }
 
+  // Whether `emit` simplifies by the rule table. It starts off.
+  void set_folding(bool folds) { folds_left_ = folds ? kDeepestFold : 0; }
+
   // Exactly this instruction.
   InstrId insert(const InstrSpec& spec);
   // A value equal to this instruction's result, or none if it has no result.
@@ -76,12 +79,16 @@ class Builder {
   void return_values(std::span<const ValueId> results) { insert({Op::Return, kVoid, results}); }
 
  private:
+  // A rewrite emits its operands, which are folded in turn, to this depth.
+  static constexpr u32 kDeepestFold = 6;
+
   const Module& module_;
   Body& body_;
   BlockId block_;
   InstrId before_;
   Location location_;
   InlineSiteId inline_site_;
+  u32 folds_left_ = 0;
 };
 
 }  // namespace nx

@@ -29,6 +29,7 @@ bool is_required_pass(std::string_view name);
 
 struct Pass;
 class PassContext;
+enum class Changed : u8;
 
 // An InternalError that leaves it names the pass and the function.
 class Optimizer {
@@ -51,7 +52,8 @@ class Optimizer {
 
  private:
   void run_all(std::span<const Pass> passes, Body& body);
-  void run(const Pass& pass, PassContext& context);
+  PassContext context_for(Body& body);
+  Changed run(const Pass& pass, PassContext& context);
   void inspect(std::string_view step, const Body& body);
 
   const Module& module_;
