@@ -11,7 +11,7 @@
 
 namespace nx {
 
-enum class Entry : u8 { None, Main, Test };
+enum class Entry : u8 { None, Main, MainIfAny, Test };
 
 struct FrontendOptions {
   std::string path;

@@ -22,6 +22,7 @@ void PhaseTimes::add(const PhaseTimes& other) {
 }
 
 std::string PhaseTimes::render() const {
+  if (entries_.empty()) return "";
   u64 total = 0;
   for (const Entry& entry : entries_) total += entry.nanoseconds;
   const auto row = [&](std::string_view phase, u64 nanoseconds) {

@@ -1,0 +1,55 @@
+# The front door. CMakeLists.txt is the build.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+PREFIX ?= /usr/local
+NXC := $(BUILD)/nxc
+CTEST := ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --timeout 1200 --no-tests=error
+
+.PHONY: all configure setup build-tests run test test-full lint format docs bench install clean
+
+all: configure
+	cmake --build $(BUILD) -j $(JOBS) --target nxc
+
+configure:
+	@scripts/setup build
+	@test -f $(BUILD)/build.ninja || cmake -S . -B $(BUILD) -G Ninja -DNX_TESTS=OFF
+
+# Installs all that the tests, the linters and the benchmarks need.
+setup:
+	@scripts/setup build test lint
+
+run: all
+	$(NXC) run examples/sha256sum.nx -- README.md $(NXC)
+	$(NXC) run examples/q8_matvec.nx
+
+build-tests: setup
+	cmake -S . -B $(BUILD) -G Ninja -DNX_TESTS=ON
+	cmake --build $(BUILD) -j $(JOBS)
+
+test: build-tests
+	$(CTEST) --label-exclude full
+
+test-full: build-tests
+	@scripts/setup full
+	$(CTEST)
+
+lint: setup
+	@test -f $(BUILD)/tests/CTestTestfile.cmake || cmake -S . -B $(BUILD) -G Ninja -DNX_TESTS=ON
+	scripts/lint $(BUILD) $(JOBS)
+
+format:
+	git ls-files '*.c' '*.cpp' '*.h' ':!bench' | xargs clang-format -i
+
+# Renews the generated pages.
+docs: all
+	$(NXC) ops --markdown > docs/opcodes.md
+	$(NXC) doc --std > docs/std.md
+
+bench: setup all
+	bench/run $(NXC)
+
+install: all
+	cmake --install $(BUILD) --prefix $(PREFIX)
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,37 @@
+#include "backends/common/link_errors.h"
+
+#include "backends/messages.h"
+
+namespace nx {
+namespace {
+
+// The character at a line and column, or the nearest one.
+Span span_at(const SourceFile& file, Location location) {
+  const u32 line = std::min(location.line, file.line_count());
+  const std::string_view text = file.line_text(line);
+  u32 offset = 0;
+  for (u32 column = 1; column < location.column && offset < text.size(); ++column) {
+    ++offset;
+    while (offset < text.size() && (text[offset] & 0xC0) == 0x80) ++offset;
+  }
+  offset += file.line_start(line);
+  return {file.id(), offset, offset};
+}
+
+}  // namespace
+
+Diagnostic& LinkErrors::report(const Symbol& symbol, const Message& message) const {
+  const Location place = symbol.location;
+  Span span;
+  // The locations in text IR name files that were never loaded.
+  for (const FileId id : sources.ids()) {
+    if (place.line > 0 && sources[id].path() == module.files[place.file]) span = span_at(sources[id], place);
+  }
+  return diagnostics.error(span, message, symbol.name);
+}
+
+void LinkErrors::report_out_of_reach(const Symbol& symbol) const {
+  report(symbol, messages::kDataOutOfReach).with_fix("get large arrays from `alloc` in std/mem.nx");
+}
+
+}  // namespace nx

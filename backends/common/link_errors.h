@@ -1,0 +1,19 @@
+// backends/common/link_errors.h: reports a problem with a symbol at its declaration.
+#pragma once
+
+#include "backends/common/object.h"
+#include "support/diagnostics.h"
+
+namespace nx {
+
+struct LinkErrors {
+  Diagnostics& diagnostics;
+  const SourceMap& sources;
+  const Module& module;
+
+  // The message's one argument is the symbol's name.
+  Diagnostic& report(const Symbol& symbol, const Message& message) const;
+  void report_out_of_reach(const Symbol& symbol) const;
+};
+
+}  // namespace nx

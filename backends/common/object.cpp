@@ -1,0 +1,138 @@
+#include "backends/common/object.h"
+
+#include <algorithm>
+
+#include "support/check.h"
+
+namespace nx {
+namespace {
+
+class ObjectBuilder {
+ public:
+  ObjectBuilder(const Module& module, const CompiledProgram& program) : module_(module), program_(program) {
+    object_.target = module.target;
+    object_.function_symbols.resize(module.functions.size());
+    constant_symbols_.resize(module.functions.size());
+    global_symbols_.resize(module.globals.size());
+  }
+
+  Object build() && {
+    // First, because a bare-metal board starts at the lowest address.
+    if (program_.entry_point) {
+      object_.entry_point = object_.symbols.add(Symbol{.name = "_start", .is_function = true});
+      place_code(object_.entry_point, *program_.entry_point);
+    }
+    for (const FuncId id : program_.functions) place_function(id);
+    place_globals();
+
+    if (program_.entry_point) add_relocations(object_.entry_point, program_.entry_point->relocations);
+    for (const FuncId id : program_.functions) {
+      add_relocations(object_.function_symbols[id], program_.code[id].relocations);
+      add_relocations(constant_symbols_[id], program_.code[id].constant_relocations);
+    }
+    for (const GlobalId id : program_.globals) add_addresses(id);
+    return std::move(object_);
+  }
+
+ private:
+  void place(SymbolId id, SectionKind kind, std::span<const u8> bytes, u64 size, u32 alignment) {
+    Section& section = object_.sections[kind];
+    Symbol& symbol = object_.symbols[id];
+    symbol.section = kind;
+    symbol.offset = align_up(section.size, alignment);
+    symbol.size = size;
+    section.size = symbol.offset + size;
+    section.alignment = std::max(section.alignment, alignment);
+    if (kind == SectionKind::Zero) return;
+
+    // Padding between functions traps if it is run: `int3` on x86-64, and an illegal instruction on RISC-V.
+    const bool is_x86_code = kind == SectionKind::Text && module_.target.arch == Arch::X86;
+    section.bytes.resize(symbol.offset, is_x86_code ? 0xCC : 0);
+    section.bytes.insert(section.bytes.end(), bytes.begin(), bytes.end());
+    section.bytes.resize(section.size);
+  }
+
+  void place_code(SymbolId id, const FunctionCode& code) {
+    place(id, SectionKind::Text, code.bytes, code.bytes.size(), code.alignment);
+  }
+
+  void place_function(FuncId id) {
+    const Function& function = module_.functions[id];
+    object_.function_symbols[id] =
+        object_.symbols.add(Symbol{module_.name_of(id), function.linkage, true, function.location});
+    if (function.linkage == Linkage::Extern) return;
+
+    const FunctionCode& code = program_.code[id];
+    place_code(object_.function_symbols[id], code);
+    if (code.constants.empty()) return;
+    constant_symbols_[id] = object_.symbols.add();
+    place(constant_symbols_[id], SectionKind::ReadOnly, code.constants, code.constants.size(),
+          code.constants_alignment);
+  }
+
+  // Small ones first, so that huge arrays do not push them out of the code's reach.
+  void place_globals() {
+    std::vector<GlobalId> order = program_.globals;
+    std::stable_sort(order.begin(), order.end(),
+                     [&](GlobalId a, GlobalId b) { return module_.globals[a].size < module_.globals[b].size; });
+    for (const GlobalId id : order) {
+      const Global& global = module_.globals[id];
+      global_symbols_[id] = object_.symbols.add(Symbol{module_.name_of(id), global.linkage, false, global.location});
+      if (global.linkage == Linkage::Extern) continue;
+      const SectionKind kind = section_of(module_, id);
+      place(global_symbols_[id], kind, module_.bytes_of(id), global.size, global.alignment);
+    }
+  }
+
+  SymbolId symbol_for(SymbolRef ref) const {
+    const SymbolId id = ref.kind == SymbolRef::Kind::Function ? object_.function_symbols[FuncId(ref.index)]
+                        : ref.kind == SymbolRef::Kind::Global ? global_symbols_[GlobalId(ref.index)]
+                                                              : constant_symbols_[FuncId(ref.index)];
+    NX_CHECK(id);
+    return id;
+  }
+
+  void add_relocation(SymbolId owner, const Relocation& relocation) {
+    const Symbol& place = object_.symbols[owner];
+    object_.sections[place.section].relocations.push_back(
+        {place.offset + relocation.offset, relocation.kind, symbol_for(relocation.symbol), relocation.addend});
+  }
+
+  void add_relocations(SymbolId owner, std::span<const Relocation> relocations) {
+    for (const Relocation& relocation : relocations) add_relocation(owner, relocation);
+  }
+
+  void add_addresses(GlobalId id) {
+    for (const DataAddress& address : module_.addresses_in(id)) {
+      add_relocation(global_symbols_[id],
+                     {address.offset, RelocationKind::Absolute64, symbol_of(address), address.addend});
+    }
+  }
+
+  const Module& module_;
+  const CompiledProgram& program_;
+  Object object_;
+  Pool<FuncId, SymbolId> constant_symbols_;
+  Pool<GlobalId, SymbolId> global_symbols_;
+};
+
+}  // namespace
+
+std::string_view section_name(SectionKind kind) {
+  static constexpr PerSection<std::string_view> kNames{{".text", ".rodata", ".data.rel.ro", ".data", ".bss"}};
+  return kNames[kind];
+}
+
+SectionKind section_of(const Module& module, GlobalId global) {
+  const bool is_constant = module.globals[global].is_constant;
+  if (!module.addresses_in(global).empty()) return is_constant ? SectionKind::Relocated : SectionKind::Data;
+  const std::span<const u8> bytes = module.bytes_of(global);
+  if (std::all_of(bytes.begin(), bytes.end(), [](u8 byte) { return byte == 0; })) return SectionKind::Zero;
+  return is_constant ? SectionKind::ReadOnly : SectionKind::Data;
+}
+
+Object make_object(const Module& module, const CompiledProgram& program) {
+  return ObjectBuilder(module, program).build();
+}
+
+}  // namespace nx

@@ -1,0 +1,62 @@
+// backends/common/object.h: a program as sections, symbols and relocations. Executables, libraries and the in-process
+// loader are all made from this one model, for either CPU.
+#pragma once
+
+#include "backends/common/compiled_program.h"
+
+namespace nx {
+
+using SymbolId = Id<struct SymbolTag>;
+
+// In the order in which they are laid out. Relocated is read-only data that holds addresses.
+enum class SectionKind : u8 { Text, ReadOnly, Relocated, Data, Zero };
+inline constexpr SectionKind kSectionKinds[] = {SectionKind::Text, SectionKind::ReadOnly, SectionKind::Relocated,
+                                                SectionKind::Data, SectionKind::Zero};
+
+template <typename Item>
+struct PerSection {
+  std::array<Item, std::size(kSectionKinds)> items{};
+
+  Item& operator[](SectionKind kind) { return items[static_cast<size_t>(kind)]; }
+  const Item& operator[](SectionKind kind) const { return items[static_cast<size_t>(kind)]; }
+};
+
+struct SectionRelocation {
+  u64 offset = 0;
+  RelocationKind kind = RelocationKind::Absolute64;
+  SymbolId symbol;
+  i64 addend = 0;
+};
+
+struct Section {
+  std::vector<u8> bytes;  // none in the Zero section
+  u64 size = 0;
+  u32 alignment = 1;
+  std::vector<SectionRelocation> relocations;
+};
+
+struct Symbol {
+  std::string name;  // empty for a function's constants
+  Linkage linkage = Linkage::Internal;
+  bool is_function = false;
+  Location location;
+  // Unless it is extern:
+  SectionKind section = SectionKind::Text;
+  u64 offset = 0;
+  u64 size = 0;
+};
+
+struct Object {
+  Target target;
+  PerSection<Section> sections;
+  Pool<SymbolId, Symbol> symbols;
+  Pool<FuncId, SymbolId> function_symbols;  // none for a function that is left out
+  SymbolId entry_point;
+};
+
+std::string_view section_name(SectionKind kind);
+SectionKind section_of(const Module& module, GlobalId global);
+
+Object make_object(const Module& module, const CompiledProgram& program);
+
+}  // namespace nx

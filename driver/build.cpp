@@ -1,0 +1,104 @@
+#include "driver/build.h"
+
+#include "backends/elf/executable.h"
+#include "driver/messages.h"
+#include "driver/workers.h"
+#include "ir/builder.h"
+#include "ir/text/text.h"
+
+namespace nx {
+namespace {
+
+BackendFactory require_backend(Compilation& compilation) {
+  const Target& target = compilation.module().target;
+  const BackendFactory factory = backend_for(target);
+  if (factory == nullptr) {
+    compilation.diagnostics.error({}, messages::kNoBackend, target_name(target))
+        .with_fix("use `nxc check`, or `nxc run --interp`");
+  }
+  return factory;
+}
+
+std::optional<std::string> build_executable(Compilation& compilation) {
+  const std::optional<Object> object = build_program_object(compilation);
+  if (!object) return std::nullopt;
+  const PhaseTimer timer(compilation.times_if_wanted(), "link");
+  const std::vector<u8> bytes = elf::write_executable(*object, link_errors_of(compilation));
+  if (bytes.empty()) return std::nullopt;
+  return std::string(bytes.begin(), bytes.end());
+}
+
+std::optional<std::string> build_assembly(Compilation& compilation) {
+  const BackendFactory backend = require_backend(compilation);
+  if (backend == nullptr) return std::nullopt;
+  return print_assembly(compilation.module(), generate_code(compilation, backend, Assembly::Yes));
+}
+
+std::string build_text_ir(Compilation& compilation) {
+  const Module& module = compilation.module();
+  const std::unique_ptr<BodyProvider> optimized = optimize_bodies(compilation);
+  const std::unique_ptr<BodyLoader> loader = optimized->make_loader();
+  Body body;
+  Builder builder(module, body);
+  std::string text = print_module_header(module);
+  for (const FuncId id : module.functions.ids()) {
+    if (module.functions[id].linkage == Linkage::Extern) continue;
+    loader->load(id, builder);
+    text += print_body(module, body);
+  }
+  return text;
+}
+
+}  // namespace
+
+Entry entry_for(Emit emit) { return emit == Emit::Executable ? Entry::Main : Entry::MainIfAny; }
+
+std::optional<std::string> build_output(Compilation& compilation, Emit emit) {
+  switch (emit) {
+    case Emit::Executable: return build_executable(compilation);
+    case Emit::Assembly: return build_assembly(compilation);
+    case Emit::Ir: break;
+  }
+  return build_text_ir(compilation);
+}
+
+std::string run_named_passes(Compilation& compilation, std::span<const std::string> passes) {
+  const Module& module = compilation.module();
+  Callees callees(module);
+  Optimizer optimizer(module, optimizer_options(compilation.options, compilation.times_if_wanted()), callees);
+  const std::unique_ptr<BodyLoader> loader = compilation.bodies->make_loader();
+  std::vector<FuncId> all;
+  for (const FuncId id : module.functions.ids()) all.push_back(id);
+
+  Body body;
+  Builder builder(module, body);
+  std::vector<std::string> texts(all.size());
+  for (const Component& component : CallGraph(module).new_components(all)) {
+    for (const FuncId id : component.functions) {
+      loader->load(id, builder);
+      for (const std::string& pass : passes) optimizer.run_pass(pass, body);
+      texts[id.index] = print_body(module, body);
+    }
+  }
+  compilation.log += optimizer.take_dumps() + optimizer.take_remarks();
+  std::string text = print_module_header(module);
+  for (const std::string& part : texts) text += part;
+  return text;
+}
+
+bool check_whole_program(Compilation& compilation) {
+  if (compilation.module().routine(Routine::Start)) return true;
+  compilation.diagnostics.error({}, messages::kNoStartRoutine, compilation.options.path)
+      .with_fix("write it with `nxc build --emit ir` from a file that has `main`");
+  return false;
+}
+
+std::optional<Object> build_program_object(Compilation& compilation) {
+  const BackendFactory backend = require_backend(compilation);
+  if (backend == nullptr || !check_whole_program(compilation)) return std::nullopt;
+  const CompiledProgram program = generate_code(compilation, backend);
+  const PhaseTimer timer(compilation.times_if_wanted(), "link");
+  return make_object(compilation.module(), program);
+}
+
+}  // namespace nx

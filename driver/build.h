@@ -1,0 +1,30 @@
+// driver/build.h: the files that the compiler writes.
+#pragma once
+
+#include "backends/common/link_errors.h"
+#include "driver/pipeline.h"
+
+namespace nx {
+
+enum class Emit : u8 { Executable, Assembly, Ir };
+
+// What `load_input` should look for before `build_output`.
+Entry entry_for(Emit emit);
+
+// The bytes of the file. Nothing after an error.
+std::optional<std::string> build_output(Compilation& compilation, Emit emit);
+
+// Text IR after the named passes and no others, on each function, callees first.
+std::string run_named_passes(Compilation& compilation, std::span<const std::string> passes);
+
+// A whole program, for an executable or the loader. Nothing after an error.
+std::optional<Object> build_program_object(Compilation& compilation);
+
+inline LinkErrors link_errors_of(Compilation& compilation) {
+  return {compilation.diagnostics, compilation.sources, compilation.module()};
+}
+
+// Reports a module that has no `start`.
+bool check_whole_program(Compilation& compilation);
+
+}  // namespace nx

@@ -1,0 +1,55 @@
+#include "driver/compilation.h"
+
+#include "driver/messages.h"
+#include "frontend/lower/lower.h"
+#include "ir/text/text.h"
+
+namespace nx {
+namespace {
+
+bool parse_text_ir(Compilation& compilation, SourceProvider& provider) {
+  const std::string& path = compilation.options.path;
+  FileContents contents = provider.read_file(path);
+  if (contents.status != FileContents::Status::Read) {
+    compilation.diagnostics.error({}, messages::kCannotReadInput, path, contents.problem);
+    return false;
+  }
+  compilation.bodies = parse_ir(compilation.sources.add(path, std::move(contents.bytes)), compilation.diagnostics);
+  return compilation.bodies != nullptr;
+}
+
+}  // namespace
+
+bool check_input(Compilation& compilation, SourceProvider& provider, Entry entry, u32 test_index) {
+  const PhaseTimer timer(compilation.times_if_wanted(), "parse and check");
+  const Options& options = compilation.options;
+  if (options.path.ends_with(".nxir")) return parse_text_ir(compilation, provider);
+
+  const FrontendOptions frontend{.path = options.path,
+                                 .import_dirs = options.import_dirs,
+                                 .target = options.target,
+                                 .entry = entry,
+                                 .test_index = test_index,
+                                 .check_all_std = options.check_all_std,
+                                 .unchecked = options.unchecked};
+  compilation.program = check_program(frontend, provider, compilation.sources, compilation.diagnostics);
+  return compilation.program != nullptr;
+}
+
+bool load_input(Compilation& compilation, SourceProvider& provider, Entry entry, u32 test_index) {
+  if (!check_input(compilation, provider, entry, test_index)) return false;
+  if (compilation.program) {
+    const PhaseTimer timer(compilation.times_if_wanted(), "declare");
+    compilation.bodies = lower_program(*compilation.program, compilation.sources);
+  }
+  return true;
+}
+
+std::string take_report(Compilation& compilation) {
+  std::string report = std::exchange(compilation.log, {});
+  report += render_diagnostics(std::exchange(compilation.diagnostics, {}), compilation.sources);
+  if (compilation.options.time_passes) report += std::exchange(compilation.times, {}).render();
+  return report;
+}
+
+}  // namespace nx

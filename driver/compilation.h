@@ -1,0 +1,54 @@
+// driver/compilation.h: one input file on its way through the compiler. This is the library's front door:
+// `check_input` or `load_input` first, then build.h or run.h.
+#pragma once
+
+#include <optional>
+
+#include "frontend/frontend.h"
+#include "ir/module.h"
+#include "support/phase_times.h"
+
+namespace nx {
+
+struct Options {
+  std::string path;  // Nx source, or text IR if it ends in ".nxir"
+  std::vector<std::string> import_dirs;
+  Target target;
+  u32 level = 2;
+  u32 jobs = 0;  // threads; 0 leaves it to the size of the program and the machine
+  bool unchecked = false;
+  bool debug_info = false;
+  bool check_all_std = false;
+  std::vector<std::string> libraries;
+  std::vector<std::string> library_dirs;
+
+  // For looking inside the compiler.
+  bool verify = false;
+  bool time_passes = false;
+  bool remarks = false;
+  std::string dump_after;
+  std::vector<std::string> disabled_passes;
+};
+
+struct Compilation {
+  Options options;
+  SourceMap sources;
+  Diagnostics diagnostics;
+  PhaseTimes times;
+  std::string log;  // dumps and remarks
+
+  std::unique_ptr<front::Program> program;  // null for text IR
+  std::unique_ptr<BodyProvider> bodies;
+
+  PhaseTimes* times_if_wanted() { return options.time_passes ? &times : nullptr; }
+  const Module& module() const { return bodies->module(); }
+};
+
+// Both give false after an error. The second also fills `bodies`.
+bool check_input(Compilation& compilation, SourceProvider& provider, Entry entry, u32 test_index = 0);
+bool load_input(Compilation& compilation, SourceProvider& provider, Entry entry, u32 test_index = 0);
+
+// The log, the diagnostics and the times since the last call, as they are shown on stderr.
+std::string take_report(Compilation& compilation);
+
+}  // namespace nx

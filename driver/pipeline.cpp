@@ -1,0 +1,149 @@
+#include "driver/pipeline.h"
+
+#include "backends/x86/backend.h"
+#include "driver/workers.h"
+#include "ir/builder.h"
+#include "support/check.h"
+
+namespace nx {
+namespace {
+
+bool is_from_std(const Module& module, FuncId id) {
+  const FileId file = module.functions[id].location.file;
+  return file && module.files[file].starts_with("std/");
+}
+
+// Follows the relocations of finished code, since only they tell which functions survived inlining and which of the
+// runtime's routines the back end called.
+class CodeGeneration {
+ public:
+  CodeGeneration(Compilation& compilation, BackendFactory make_backend, Assembly assembly)
+      : module_(compilation.module()), workers_(compilation) {
+    workers_.add_backends(make_backend, assembly);
+    program_.code.resize(module_.functions.size());
+    is_function_needed_.resize(module_.functions.size());
+    is_global_needed_.resize(module_.globals.size());
+  }
+
+  CompiledProgram run() && {
+    need_roots();
+    while (!unvisited_.empty()) {
+      const std::vector<FuncId> missing = follow_finished_code();
+      compile(missing);
+      for (const FuncId id : missing) unvisited_.push_back({SymbolRef::Kind::Function, id.index});
+    }
+    std::sort(program_.functions.begin(), program_.functions.end());
+    std::sort(program_.globals.begin(), program_.globals.end());
+    return std::move(program_);
+  }
+
+ private:
+  void need_roots() {
+    const FuncId start = module_.routine(Routine::Start);
+    if (start) program_.entry_point = workers_.first().backend->entry_point();
+    for (const FuncId id : module_.functions.ids()) {
+      const Linkage linkage = module_.functions[id].linkage;
+      const bool is_root = start ? id == start : linkage == Linkage::Internal && !is_from_std(module_, id);
+      if (is_root || linkage == Linkage::Export) need({SymbolRef::Kind::Function, id.index});
+    }
+    for (const GlobalId id : module_.globals.ids()) {
+      if (module_.globals[id].linkage == Linkage::Export) need({SymbolRef::Kind::Global, id.index});
+    }
+  }
+
+  void need(SymbolRef symbol) {
+    if (symbol.kind == SymbolRef::Kind::Constants) return;
+    const bool is_function = symbol.kind == SymbolRef::Kind::Function;
+    std::vector<bool>& is_needed = is_function ? is_function_needed_ : is_global_needed_;
+    if (is_needed[symbol.index]) return;
+    is_needed[symbol.index] = true;
+    unvisited_.push_back(symbol);
+    if (is_function) {
+      program_.functions.emplace_back(symbol.index);
+    } else {
+      program_.globals.emplace_back(symbol.index);
+    }
+  }
+
+  // Gives the functions that are needed and have no code yet.
+  std::vector<FuncId> follow_finished_code() {
+    std::vector<FuncId> missing;
+    while (!unvisited_.empty()) {
+      const SymbolRef symbol = unvisited_.back();
+      unvisited_.pop_back();
+      if (symbol.kind == SymbolRef::Kind::Global) {
+        for (const DataAddress& address : module_.addresses_in(GlobalId(symbol.index))) need(symbol_of(address));
+        continue;
+      }
+      const FuncId id(symbol.index);
+      if (module_.functions[id].linkage != Linkage::Extern && !has_code(id)) missing.push_back(id);
+      for (const Relocation& relocation : program_.code[id].relocations) need(relocation.symbol);
+    }
+    return missing;
+  }
+
+  void compile(std::vector<FuncId> functions) {
+    const Callees& callees = workers_.callees();
+    workers_.optimize_from(functions, [&](Worker& worker, FuncId id) {
+      if (callees.kept_body(id) == nullptr) emit(worker, id);
+    });
+    std::erase_if(functions, [&](FuncId id) { return has_code(id); });
+    workers_.run_each(functions, [&](Worker& worker, FuncId id) {
+      worker.body = *callees.kept_body(id);
+      emit(worker, id);
+    });
+  }
+
+  void emit(Worker& worker, FuncId id) {
+    worker.optimizer->legalize(worker.body);
+    program_.code[id] = worker.backend->compile(worker.body);
+    NX_CHECK(has_code(id));
+  }
+
+  bool has_code(FuncId id) const { return !program_.code[id].bytes.empty(); }
+
+  const Module& module_;
+  Workers workers_;
+  CompiledProgram program_;
+  std::vector<bool> is_function_needed_;
+  std::vector<bool> is_global_needed_;
+  std::vector<SymbolRef> unvisited_;
+};
+
+class OptimizedBodies : public BodyProvider {
+ public:
+  explicit OptimizedBodies(Compilation& compilation) : module_(compilation.module()) {
+    bodies_.resize(module_.functions.size());
+    std::vector<FuncId> all;
+    for (const FuncId id : module_.functions.ids()) all.push_back(id);
+    Workers(compilation).optimize_from(all, [&](Worker& worker, FuncId id) { bodies_[id] = worker.body; });
+  }
+
+  const Module& module() const override { return module_; }
+  std::unique_ptr<BodyLoader> make_loader() const override { return std::make_unique<Loader>(bodies_); }
+
+ private:
+  struct Loader : BodyLoader {
+    explicit Loader(const Pool<FuncId, Body>& bodies) : bodies(bodies) {}
+    void load(FuncId function, Builder& builder) override { builder.body() = bodies[function]; }
+
+    const Pool<FuncId, Body>& bodies;
+  };
+
+  const Module& module_;
+  Pool<FuncId, Body> bodies_;
+};
+
+}  // namespace
+
+BackendFactory backend_for(const Target& target) { return target.arch == Arch::X86 ? x86::make_backend : nullptr; }
+
+CompiledProgram generate_code(Compilation& compilation, BackendFactory make_backend, Assembly assembly) {
+  return CodeGeneration(compilation, make_backend, assembly).run();
+}
+
+std::unique_ptr<BodyProvider> optimize_bodies(Compilation& compilation) {
+  return std::make_unique<OptimizedBodies>(compilation);
+}
+
+}  // namespace nx

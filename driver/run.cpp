@@ -1,0 +1,54 @@
+#include "driver/run.h"
+
+#include <unistd.h>
+
+#include "driver/build.h"
+#include "driver/messages.h"
+#include "runtime/host/loader.h"
+#include "runtime/host/process.h"
+#include "runtime/host/run_in_process.h"
+
+namespace nx {
+namespace {
+
+void print_report(Compilation& compilation) { write_all(STDERR_FILENO, take_report(compilation)); }
+
+bool check_host_features(Compilation& compilation) {
+  FeatureSet missing = compilation.module().target.features;
+  missing.remove(host_features());
+  if (missing == FeatureSet{}) return true;
+  compilation.diagnostics.error({}, messages::kHostLacksFeatures, feature_list(missing))
+      .with_fix("leave --cpu out, add --interp, or use `nxc build` for another machine");
+  return false;
+}
+
+void run_on_host(Compilation& compilation, const Object& object, std::span<const std::string> arguments) {
+  const Libraries libraries{compilation.options.libraries, compilation.options.library_dirs};
+  const std::optional<LoadedImage> image = load_image(object, libraries, link_errors_of(compilation));
+  if (!image) return;
+  print_report(compilation);
+  const SymbolId start = object.function_symbols[compilation.module().routine(Routine::Start)];
+  run_in_process(symbol_address(object, image->layout, start), arguments, compilation.diagnostics);
+}
+
+std::optional<int> run_compiled(Compilation& compilation, std::span<const std::string> arguments) {
+  const std::optional<Object> object = build_program_object(compilation);
+  if (object && check_host_features(compilation)) run_on_host(compilation, *object, arguments);
+  return std::nullopt;
+}
+
+std::optional<int> run_interpreted(Compilation& compilation, std::span<const std::string> arguments) {
+  if (!check_whole_program(compilation)) return std::nullopt;
+  const std::unique_ptr<BodyProvider> bodies = optimize_bodies(compilation);
+  print_report(compilation);
+  static_cast<void>(arguments);
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<int> run_program(Compilation& compilation, Engine engine, std::span<const std::string> arguments) {
+  return engine == Engine::Interpreter ? run_interpreted(compilation, arguments) : run_compiled(compilation, arguments);
+}
+
+}  // namespace nx

@@ -1,0 +1,15 @@
+// driver/run.h: runs a loaded program, with this process's stdin, stdout and stderr.
+#pragma once
+
+#include "driver/compilation.h"
+
+namespace nx {
+
+enum class Engine : bool { Compiled, Interpreter };
+
+// `arguments` starts with the program's name. The compilation's report is printed before the program starts.
+// Gives the program's exit status, or nothing after an error. Code for the host takes over the process and ends it,
+// so whoever wants to go on calls this from `run_in_child`.
+std::optional<int> run_program(Compilation& compilation, Engine engine, std::span<const std::string> arguments);
+
+}  // namespace nx

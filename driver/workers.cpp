@@ -1,0 +1,108 @@
+#include "driver/workers.h"
+
+#include <thread>
+
+#include "driver/schedule.h"
+#include "support/check.h"
+
+namespace nx {
+namespace {
+
+// Starting a thread and warming its memory costs as much as compiling a few dozen functions.
+constexpr u32 kFunctionsPerThread = 128;
+
+u32 choose_thread_count(const Compilation& compilation) {
+  const u32 functions = compilation.module().functions.size();
+  if (compilation.options.jobs > 0) return std::clamp(functions, 1U, compilation.options.jobs);
+  if (functions < 2 * kFunctionsPerThread) return 1;
+  return std::clamp(std::thread::hardware_concurrency(), 1U, functions / kFunctionsPerThread);
+}
+
+// The user cannot act on remarks about the standard library.
+void append_user_remarks(std::string& log, std::string_view remarks) {
+  while (!remarks.empty()) {
+    const std::string_view line = remarks.substr(0, std::min(remarks.find('\n'), remarks.size() - 1) + 1);
+    if (!line.starts_with("std/")) log += line;
+    remarks.remove_prefix(line.size());
+  }
+}
+
+}  // namespace
+
+OptimizerOptions optimizer_options(const Options& options, PhaseTimes* times) {
+  return {.level = options.level,
+          .verify = options.verify,
+          .dump_after = options.dump_after,
+          .disabled_passes = options.disabled_passes,
+          .remarks = options.remarks,
+          .times = times};
+}
+
+Workers::Workers(Compilation& compilation)
+    : compilation_(compilation),
+      call_graph_(compilation.module()),
+      callees_(compilation.module()),
+      workers_(choose_thread_count(compilation)) {
+  const Module& module = compilation.module();
+  logs_.resize(module.functions.size());
+  for (Worker& worker : workers_) {
+    worker.loader = compilation.bodies->make_loader();
+    worker.optimizer =
+        std::make_unique<Optimizer>(module, optimizer_options(compilation.options, times_of(worker)), callees_);
+  }
+}
+
+Workers::~Workers() {
+  for (const std::string& log : logs_) compilation_.log += log;
+  for (const Worker& worker : workers_) compilation_.times.add(worker.times);
+}
+
+void Workers::add_backends(BackendFactory make_backend, Assembly assembly) {
+  const Options& options = compilation_.options;
+  for (Worker& worker : workers_) {
+    worker.backend = make_backend(compilation_.module(), {.optimize = options.level > 0,
+                                                          .verify = options.verify,
+                                                          .assembly = assembly == Assembly::Yes,
+                                                          .debug_info = options.debug_info,
+                                                          .times = times_of(worker)});
+  }
+}
+
+void Workers::optimize_from(std::span<const FuncId> roots, const Job& then) {
+  run(call_graph_.new_components(roots), [&](Worker& worker, FuncId function) {
+    worker.optimizer->load(*worker.loader, function, worker.body);
+    worker.optimizer->optimize(worker.body);
+    then(worker, function);
+  });
+}
+
+void Workers::run_each(std::span<const FuncId> functions, const Job& job) {
+  std::vector<Component> components;
+  for (const FuncId function : functions) components.push_back({.functions = {function}});
+  run(components, job);
+}
+
+void Workers::run(std::span<const Component> components, const Job& job) {
+  const u32 thread_count = static_cast<u32>(std::min(workers_.size(), components.size()));
+  run_components(components, thread_count, [&](u32 thread, const Component& component) {
+    Worker& worker = workers_[thread];
+    for (const FuncId function : component.functions) {
+      try {
+        job(worker, function);
+      } catch (InternalError& error) {
+        keep_log(worker, function);
+        const std::string name = fmt::format("`{}`", compilation_.module().name_of(function));
+        if (error.message.find(name) == std::string::npos) error.message += ", while compiling " + name;
+        throw;
+      }
+      keep_log(worker, function);
+    }
+  });
+}
+
+void Workers::keep_log(Worker& worker, FuncId function) {
+  logs_[function] += worker.optimizer->take_dumps();
+  append_user_remarks(logs_[function], worker.optimizer->take_remarks());
+}
+
+}  // namespace nx

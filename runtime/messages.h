@@ -1,0 +1,12 @@
+// runtime/messages.h: why a compiled program could not be started.
+#pragma once
+
+#include "support/diagnostics.h"
+
+namespace nx::messages {
+
+inline constexpr Message kLibraryNotLoaded{"library-not-loaded", "cannot load the library `{}`: {}"};
+inline constexpr Message kExternNotFound{"extern-not-found", "no loaded library defines `{}`"};
+inline constexpr Message kNoMemoryForImage{"no-memory-for-image", "cannot map the program's {} bytes: {}"};
+
+}  // namespace nx::messages

@@ -1,0 +1,182 @@
+// tools/nxc/command_line.cpp: the spelling of every command and option. CLI11 is included here only.
+#include "tools/nxc/command_line.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "opt/optimizer.h"
+
+namespace nx {
+namespace {
+
+constexpr const char* kExamples = R"(Examples:
+  nxc run hello.nx                          compile and run
+  nxc run tool.nx -- input.txt              pass arguments to the program
+  nxc build tool.nx -o tool --cpu x86-64    a static executable for any x86-64 Linux
+  nxc build kernel.nx --emit asm            read the code
+  nxc run --interp tool.nx                  check every memory access)";
+
+// Options that need another look once all are known.
+struct Spellings {
+  std::string target = "x86_64-linux";
+  std::string cpu;
+  std::string emit = "exe";
+  std::optional<u32> level;
+  bool interpret = false;
+};
+
+const std::map<std::string, Emit> kEmitNames{{"exe", Emit::Executable}, {"asm", Emit::Assembly}, {"ir", Emit::Ir}};
+
+class CommandLineParser {
+ public:
+  CommandLineParser() {
+    app_.set_version_flag("--version", "nxc " NX_VERSION);
+    app_.footer(kExamples);
+    add_run_options(add_command("run", "Compile a program and run it", command_run, 1));
+    add_build_options(add_command("build", "Write an executable, assembly or IR", command_build, 1));
+    add_run_options(add_command("test", "Run the `test` blocks", command_test, kAnyNumber));
+    CLI::App& check = add_command("check", "Report errors", command_check, kAnyNumber);
+    add_run_options(check);
+    check.add_flag("--check-std", line_.options.check_all_std, "Also check the parts of std/ that nothing reaches");
+    add_opt_options(add_command("opt", "Run passes on text IR and print it", command_opt, 1));
+    CLI::App& ops = add_command("ops", "List the opcodes and what each target offers", command_ops, 0);
+    ops.add_flag("--json", line_.json, "As JSON");
+    ops.add_flag("--markdown", line_.markdown, "As the reference page");
+  }
+
+  std::variant<CommandLine, int> parse(std::vector<std::string> words) && {
+    try {
+      std::reverse(words.begin(), words.end());
+      app_.parse(words);
+    } catch (const CLI::ParseError& error) {
+      return error.get_exit_code() == 0 ? app_.exit(error) : usage_error(error.what());
+    }
+    const std::string problem = resolve();
+    if (!problem.empty()) return usage_error(problem);
+    return std::move(line_);
+  }
+
+ private:
+  static constexpr int kAnyNumber = -1;
+
+  static int usage_error(std::string_view problem) {
+    fmt::print(stderr, "nxc: error: {}\nFix: see `nxc --help` and `nxc COMMAND --help`\n", problem);
+    return kUsageError;
+  }
+
+  static CLI::Option* add_list(CLI::App& command, const char* name, std::vector<std::string>& list, const char* help) {
+    return command.add_option(name, list, help)->allow_extra_args(false);
+  }
+
+  CLI::App& add_command(const char* name, const char* help, int (*function)(const CommandLine&), int file_count) {
+    CLI::App& command = *app_.require_subcommand(0, 1)->add_subcommand(name, help);
+    command.footer("")->callback([this, function] { line_.command = function; });
+    command.option_defaults()->take_last();
+    if (file_count == 1) command.add_option("FILE", line_.options.path, "Nx source or text IR")->required();
+    if (file_count == kAnyNumber) command.add_option("FILE", line_.files, "Nx source")->required()->take_all();
+    return command;
+  }
+
+  void add_target_options(CLI::App& command) {
+    command.add_option("--target", spellings_.target, "The architecture and system")->capture_default_str();
+    command.add_option("--cpu", spellings_.cpu, "A CPU level or ISA string, then features: x86-64-v3,+sha,-bmi2");
+  }
+
+  void add_inspection_options(CLI::App& command) {
+    Options& options = line_.options;
+    command.add_flag("--verify", options.verify, "Run the IR verifier and the allocation checker after every pass");
+    command.add_flag("--time-passes", options.time_passes, "Show where the compiler's time goes");
+    command.add_flag("--remarks", options.remarks, "Say which checks stay, and why");
+    command.add_option("--dump-after", options.dump_after, "Print the IR after this pass, `load` or `all`");
+  }
+
+  void add_compile_options(CLI::App& command) {
+    Options& options = line_.options;
+    command.add_option("-O", spellings_.level, "How much to optimize; 2 by default")->check(CLI::Range(0, 2));
+    command.add_option("-j", options.jobs, "The compiler's threads")->check(CLI::Range(1, 1024));
+    add_target_options(command);
+    command.add_flag("--unchecked", options.unchecked, "Drop index and slice checks");
+    command.add_flag("-g", options.debug_info, "Keep debug information");
+    add_list(command, "-I", options.import_dirs, "A folder to import from")->take_all();
+    add_list(command, "-l", options.libraries, "A C library for `extern`")->take_all();
+    add_list(command, "-L", options.library_dirs, "A folder with C libraries")->take_all();
+    add_inspection_options(command);
+    add_list(command, "--disable-pass", options.disabled_passes, "Leave these passes out")->take_all()->delimiter(',');
+  }
+
+  void add_run_options(CLI::App& command) {
+    add_compile_options(command);
+    command.add_flag("--interp", spellings_.interpret, "Use the IR interpreter, which checks every access");
+  }
+
+  void add_build_options(CLI::App& command) {
+    command.add_option("-o", line_.output, "The file to write; `-` is stdout");
+    command.add_option("--emit", spellings_.emit, "What to write")->check(CLI::IsMember(kEmitNames));
+    add_compile_options(command);
+  }
+
+  void add_opt_options(CLI::App& command) {
+    add_list(command, "--passes", line_.passes, "The passes, in order")->take_all()->delimiter(',');
+    command.add_option("-o", line_.output, "The file to write, in place of stdout");
+    add_inspection_options(command);
+  }
+
+  // Gives what is wrong, or nothing.
+  std::string resolve() {
+    if (line_.command == nullptr) return "no command is given";
+    Options& options = line_.options;
+    line_.engine = spellings_.interpret ? Engine::Interpreter : Engine::Compiled;
+    line_.emit = kEmitNames.at(spellings_.emit);
+    // The optimizer may remove a wrong access, and the interpreter is there to find those.
+    options.level = spellings_.level.value_or(spellings_.interpret ? 0 : 2);
+
+    std::string problem = apply_target_name(options.target, spellings_.target);
+    if (problem.empty()) problem = apply_cpu(options.target, spellings_.cpu);
+    return problem.empty() ? check_pass_names() : problem;
+  }
+
+  std::string check_pass_names() const {
+    const Options& options = line_.options;
+    std::vector<std::string> named = line_.passes;
+    for (const std::string& name : options.disabled_passes) {
+      if (is_required_pass(name)) return fmt::format("the pass `{}` cannot be disabled", name);
+      named.push_back(name);
+    }
+    const std::string& dumped = options.dump_after;
+    if (!dumped.empty() && dumped != "load" && dumped != "all") named.push_back(dumped);
+
+    const std::vector<std::string_view> known = pass_names();
+    for (const std::string& name : named) {
+      if (std::find(known.begin(), known.end(), name) != known.end()) continue;
+      return fmt::format("unknown pass `{}`; the passes are {}", name, CLI::detail::join(known, ", "));
+    }
+    return "";
+  }
+
+  CLI::App app_{"nxc compiles Nx, a small systems language.", "nxc"};
+  CommandLine line_;
+  Spellings spellings_;
+};
+
+// CLI11 takes `=` after long options only.
+void drop_short_assignments(std::vector<std::string>& words) {
+  for (std::string& word : words) {
+    if (word.size() > 3 && word[0] == '-' && word[1] != '-' && word[2] == '=') word.erase(2, 1);
+  }
+}
+
+}  // namespace
+
+std::variant<CommandLine, int> parse_command_line(std::vector<std::string> words) {
+  const auto dashes = std::find(words.begin(), words.end(), "--");
+  std::vector<std::string> program_arguments(dashes == words.end() ? dashes : dashes + 1, words.end());
+  words.erase(dashes, words.end());
+  drop_short_assignments(words);
+
+  std::variant<CommandLine, int> parsed = CommandLineParser().parse(std::move(words));
+  if (auto* line = std::get_if<CommandLine>(&parsed)) line->program_arguments = std::move(program_arguments);
+  return parsed;
+}
+
+}  // namespace nx

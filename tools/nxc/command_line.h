@@ -1,0 +1,45 @@
+// tools/nxc/command_line.h: what the user asked for, and the commands that do it.
+#pragma once
+
+#include <functional>
+#include <variant>
+
+#include "driver/build.h"
+#include "driver/run.h"
+
+namespace nx {
+
+inline constexpr int kSuccess = 0;
+inline constexpr int kInputError = 1;
+inline constexpr int kUsageError = 2;
+inline constexpr int kInternalError = 70;
+
+struct CommandLine {
+  int (*command)(const CommandLine&) = nullptr;
+  Options options;
+  std::vector<std::string> files;              // of a command that takes several; the others have `options.path`
+  std::vector<std::string> program_arguments;  // after `--`
+  Engine engine = Engine::Compiled;
+  Emit emit = Emit::Executable;
+  std::string output;
+  std::vector<std::string> passes;
+  bool json = false;
+  bool markdown = false;
+};
+
+// Or the exit status, once help or a usage error has been printed.
+std::variant<CommandLine, int> parse_command_line(std::vector<std::string> words);
+
+// One file each.
+int command_build(const CommandLine& line);
+int command_check(const CommandLine& line);
+int command_ops(const CommandLine& line);
+int command_opt(const CommandLine& line);
+int command_run(const CommandLine& line);
+int command_test(const CommandLine& line);
+
+// Calls `work`, which gives an exit status or, after an error, nothing. Then prints the compilation's report, and
+// turns an internal error into its exit status.
+int with_compilation(const Options& options, const std::function<std::optional<int>(Compilation&)>& work);
+
+}  // namespace nx
