@@ -1,0 +1,73 @@
+// ir/text/print_module.cpp: prints all that a module holds apart from its bodies.
+#include "ir/text/spelling.h"
+#include "ir/text/text.h"
+
+namespace nx::text {
+namespace {
+
+constexpr size_t kDataBytesPerLine = 36;
+
+std::string type_lines(const Module& module, TypeId id) {
+  const Type& type = module.types[id];
+  std::string text = fmt::format("type {} {}", id.index, kTypeKindWords[static_cast<size_t>(type.kind)]);
+  text += fmt::format(" size={} align={}", type.size, type.alignment);
+  if (type.is_unsigned) text += " unsigned";
+  if (type.is_const) text += " const";
+  if (type.element) text += fmt::format(" element={}", type.element.index);
+  if (type.count != 0) text += fmt::format(" count={}", type.count);
+  if (type.name) text += " name=" + quoted(module.names[type.name]);
+  for (const StructField& field : items_in(module.fields, type.fields)) {
+    text += fmt::format("\n  field {}", field.value);
+    if (field.type) text += fmt::format(" type={}", field.type.index);
+    if (field.name) text += " name=" + quoted(module.names[field.name]);
+  }
+  return text + '\n';
+}
+
+std::string global_lines(const Module& module, GlobalId id) {
+  const Global& global = module.globals[id];
+  std::string text =
+      fmt::format("global {} size={} align={}", symbol('$', module.name_of(id)), global.size, global.alignment);
+  if (global.is_constant) text += " const";
+  text += optional_word(kLinkageWords, global.linkage) + optional_word(kSpaceWords, global.space);
+  if (global.source_type) text += fmt::format(" type={}", global.source_type.index);
+  text += location_suffix(global.location) + '\n';
+
+  const std::span<const u8> bytes = module.bytes_of(id);
+  const std::string data(bytes.begin(), bytes.end());
+  for (size_t at = 0; at < data.size(); at += kDataBytesPerLine) {
+    text += "  data " + quoted(std::string_view(data).substr(at, kDataBytesPerLine)) + '\n';
+  }
+  for (const DataAddress& address : module.addresses_in(id)) {
+    text += fmt::format(
+        "  address {} {}", address.offset,
+        address.function ? symbol('@', module.name_of(address.function)) : symbol('$', module.name_of(address.global)));
+    text += address.addend == 0 ? "\n" : fmt::format(" offset={}\n", address.addend);
+  }
+  return text;
+}
+
+}  // namespace
+}  // namespace nx::text
+
+namespace nx {
+
+std::string print_module_header(const Module& module) {
+  std::string out =
+      fmt::format("nxir {}\ntarget {} features={}\n", kTextIrVersion, text::quoted(target_name(module.target)),
+                  text::quoted(feature_list(module.target.features)));
+  for (const FileId id : module.files.ids())
+    out += fmt::format("file {} {}\n", id.index, text::quoted(module.files[id]));
+  for (u32 i = kValueTypeCount; i < module.types.size(); ++i) out += text::type_lines(module, TypeId(i));
+  for (const GlobalId id : module.globals.ids()) out += text::global_lines(module, id);
+  for (size_t i = 0; i < module.routines.size(); ++i) {
+    const FuncId id = module.routines[i];
+    if (id) out += fmt::format("routine {} {}\n", kRoutineNames[i], text::symbol('@', module.name_of(id)));
+  }
+  for (const FuncId id : module.functions.ids()) {
+    if (module.functions[id].linkage == Linkage::Extern) out += text::function_heading(module, id) + '\n';
+  }
+  return out;
+}
+
+}  // namespace nx
