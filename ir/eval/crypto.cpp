@@ -1,6 +1,7 @@
 // ir/eval/crypto.cpp: the semantics of the AES, SHA-256, carry-less and CRC opcodes, after FIPS 197 and FIPS 180-4.
 // The tables are computed from their definitions.
 #include "ir/eval/families.h"
+#include "ir/eval/sha256_constants.h"
 
 namespace nx::eval {
 namespace {
@@ -43,22 +44,6 @@ AesBlock aes128_encrypted(AesBlock state, const u8* round_keys) {
 using ShaState = std::array<u32, 8>;
 using ShaWords = std::array<u32, 4>;
 
-// The first 32 bits of the fractions of the cube roots of the first 64 primes.
-constexpr std::array<u32, 64> kShaConstants = [] {
-  std::array<u32, 64> constants{};
-  for (u32 found = 0, number = 2; found < constants.size(); ++number) {
-    u32 divisor = 2;
-    while (number % divisor != 0) ++divisor;
-    if (divisor != number) continue;
-    u128 root = 0;
-    for (u128 bit = u128{1} << 35; bit != 0; bit >>= 1) {
-      if ((root | bit) * (root | bit) * (root | bit) <= u128{number} << 96) root |= bit;
-    }
-    constants[found++] = static_cast<u32>(root);
-  }
-  return constants;
-}();
-
 u32 sigma0(u32 word) { return std::rotr(word, 7) ^ std::rotr(word, 18) ^ word >> 3; }
 u32 sigma1(u32 word) { return std::rotr(word, 17) ^ std::rotr(word, 19) ^ word >> 10; }
 
@@ -75,7 +60,7 @@ ShaState sha_compressed(const ShaState& start, const u8* message) {
   for (u32 i = 0; i < 64; ++i) w[i / 4] = w[i / 4] << 8 | message[i];
   for (u32 i = 16; i < 64; ++i) w[i] = w[i - 16] + sigma0(w[i - 15]) + w[i - 7] + sigma1(w[i - 2]);
   ShaState state = start;
-  for (u32 i = 0; i < 64; ++i) state = sha_round(state, w[i] + kShaConstants[i]);
+  for (u32 i = 0; i < 64; ++i) state = sha_round(state, w[i] + kSha256Constants[i]);
   for (u32 i = 0; i < state.size(); ++i) state[i] += start[i];
   return state;
 }
