@@ -25,6 +25,16 @@ struct InstrSpec {
   u32 aux = 0;
 };
 
+// A variable of the source that has a stack slot of its own, so that a debugger can show it.
+struct SourceVariable {
+  std::string_view name;
+  TypeId type;
+  ValueId slot;
+  Location declared;
+  Location scope_end;
+  bool is_parameter = false;
+};
+
 class Body {
  public:
   // Empties it, keeping its memory, and adds the entry block.

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "ir/body.h"
 #include "ir/module.h"
 
 namespace nx {
@@ -23,7 +24,18 @@ enum class RelocationKind : u8 {
   Relative32,  // S + A - P
   X86Call,     // S + A - P, in a call or jump to a function of this module
   X86Slot,     // G + A - P: how extern functions and variables are reached
+  // Each of these patches an `auipc` and the full-size instruction after it.
+  RiscvCall,     // S + A - P, with `jalr`
+  RiscvAddress,  // S + A - P, with `addi`, a load or a store
+  RiscvSlot,     // G - P, with `ld`
 };
+
+constexpr bool needs_slot(RelocationKind kind) {
+  return kind == RelocationKind::X86Slot || kind == RelocationKind::RiscvSlot;
+}
+
+// Whether code reaches it through a slot. A program may hold the live copy of a library's exported variable.
+bool is_bound_at_load(const Module& module, SymbolRef symbol);
 
 struct Relocation {
   u32 offset = 0;
@@ -54,6 +66,25 @@ struct FrameStep {
   i64 distance = 0;
 };
 
+// By their DWARF numbers.
+struct FrameRegisters {
+  u8 stack_pointer = 0;
+  u8 frame_pointer = 0;
+  u8 return_address = 0;
+  i64 pushed_by_call = 0;  // bytes
+};
+
+constexpr FrameRegisters frame_registers(Arch arch) {
+  return arch == Arch::Riscv ? FrameRegisters{2, 8, 1, 0} : FrameRegisters{7, 6, 16, 8};
+}
+
+// Where a variable lies once the prologue has run.
+struct FrameVariable {
+  SourceVariable variable;
+  u8 base_register = 0;
+  i64 offset = 0;
+};
+
 struct FunctionCode {
   std::vector<u8> bytes;
   u32 alignment = 16;
@@ -67,6 +98,8 @@ struct FunctionCode {
   // Each of these only when BackendOptions asks for it.
   std::vector<LineRow> lines;
   std::vector<FrameStep> frame_steps;
+  std::vector<FrameVariable> variables;
+  Pool<InlineSiteId, InlineSite> inline_sites;
   std::string assembly;  // the function's label, instructions and constants, in the GNU assembler's syntax
 };
 

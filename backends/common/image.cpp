@@ -17,6 +17,19 @@ bool patch_relative32(RelocationSite site, u64 target) {
   return fits_signed(distance, 32);
 }
 
+// The low 12 bits are signed, so the high part is rounded.
+bool patch_riscv_pair(RelocationSite site, u64 target) {
+  const i64 distance = static_cast<i64>(target - site.address);
+  const u32 low = static_cast<u32>(distance) & 0xFFF;
+  std::array<u32, 2> words{};
+  std::memcpy(words.data(), site.bytes, sizeof words);
+  const bool is_store = (words[1] & 0x7B) == 0x23;
+  words[0] |= static_cast<u32>(distance + 0x800) & 0xFFFF'F000;
+  words[1] |= is_store ? (low >> 5) << 25 | (low & 31) << 7 : low << 20;
+  std::memcpy(site.bytes, words.data(), sizeof words);
+  return fits_signed(distance + 0x800, 32);
+}
+
 // `target` and `slot` include the addend. False if the value does not fit.
 bool patch(RelocationKind kind, RelocationSite site, u64 target, u64 slot) {
   switch (kind) {
@@ -24,6 +37,9 @@ bool patch(RelocationKind kind, RelocationSite site, u64 target, u64 slot) {
     case RelocationKind::Relative32:
     case RelocationKind::X86Call: return patch_relative32(site, target);
     case RelocationKind::X86Slot: return patch_relative32(site, slot);
+    case RelocationKind::RiscvCall:
+    case RelocationKind::RiscvAddress: return patch_riscv_pair(site, target);
+    case RelocationKind::RiscvSlot: return patch_riscv_pair(site, slot);
   }
   return true;
 }
@@ -45,13 +61,16 @@ ImageLayout lay_out_image(const Object& object, u64 base) {
   };
   place(SectionKind::Text, kPageSize);
   place(SectionKind::ReadOnly, kPageSize);
+  place(SectionKind::UnwindIndex, 1);
+  place(SectionKind::Unwind, 1);
   place(SectionKind::Relocated, 8);
   layout.slots.resize(object.symbols.size());
-  for (const SymbolId id : object.symbols.ids()) {
-    if (object.symbols[id].linkage != Linkage::Extern) continue;
-    layout.slots[id] = align_up(next, 8);
-    next = layout.slots[id] + 8;
+  for (const SectionRelocation& relocation : object.sections[SectionKind::Text].relocations) {
+    if (!needs_slot(relocation.kind) || layout.slots[relocation.symbol] != 0) continue;
+    layout.slots[relocation.symbol] = align_up(next, 8);
+    next = layout.slots[relocation.symbol] + 8;
   }
+  layout.slots_end = next;
   place(SectionKind::Data, kPageSize);
   layout.file_end = next;
   place(SectionKind::Zero, 8);
@@ -64,9 +83,13 @@ u64 symbol_address(const Object& object, const ImageLayout& layout, SymbolId sym
 }
 
 SymbolId write_image(const Object& object, const ImageLayout& layout, const Pool<SymbolId, u64>& externs, u8* memory) {
-  const auto is_extern = [&](SymbolId id) { return object.symbols[id].linkage == Linkage::Extern; };
+  const auto address_of = [&](SymbolId id) {
+    return object.symbols[id].linkage == Linkage::Extern ? externs[id] : symbol_address(object, layout, id);
+  };
   for (const SymbolId id : object.symbols.ids()) {
-    if (is_extern(id)) std::memcpy(memory + (layout.slots[id] - layout.start()), &externs[id], 8);
+    if (layout.slots[id] == 0) continue;
+    const u64 address = address_of(id);
+    std::memcpy(memory + (layout.slots[id] - layout.start()), &address, sizeof address);
   }
   for (const SectionKind kind : kSectionKinds) {
     const Section& section = object.sections[kind];
@@ -76,9 +99,8 @@ SymbolId write_image(const Object& object, const ImageLayout& layout, const Pool
     for (const SectionRelocation& relocation : section.relocations) {
       const SymbolId id = relocation.symbol;
       const u64 addend = static_cast<u64>(relocation.addend);
-      const u64 target = is_extern(id) ? externs[id] : symbol_address(object, layout, id);
       const RelocationSite site{bytes + relocation.offset, layout.addresses[kind] + relocation.offset};
-      if (!patch(relocation.kind, site, target + addend, layout.slots[id] + addend)) return id;
+      if (!patch(relocation.kind, site, address_of(id) + addend, layout.slots[id] + addend)) return id;
     }
   }
   return {};

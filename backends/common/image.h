@@ -10,8 +10,9 @@ inline constexpr u64 kPageSize = 4096;
 // Code, read-only data and writable data each start a page, so that each has its own protection.
 struct ImageLayout {
   PerSection<u64> addresses;
-  Pool<SymbolId, u64> slots;  // after the Relocated section: where each extern symbol's address is kept
-  u64 file_end = 0;           // only zeros follow
+  Pool<SymbolId, u64> slots;  // after the Relocated section: where a symbol's address is kept, or 0
+  u64 slots_end = 0;
+  u64 file_end = 0;  // only zeros follow
   u64 end = 0;
 
   u64 start() const { return addresses[SectionKind::Text]; }

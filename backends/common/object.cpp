@@ -13,7 +13,7 @@ class ObjectBuilder {
     object_.target = module.target;
     object_.function_symbols.resize(module.functions.size());
     constant_symbols_.resize(module.functions.size());
-    global_symbols_.resize(module.globals.size());
+    object_.global_symbols.resize(module.globals.size());
   }
 
   Object build() && {
@@ -77,16 +77,17 @@ class ObjectBuilder {
                      [&](GlobalId a, GlobalId b) { return module_.globals[a].size < module_.globals[b].size; });
     for (const GlobalId id : order) {
       const Global& global = module_.globals[id];
-      global_symbols_[id] = object_.symbols.add(Symbol{module_.name_of(id), global.linkage, false, global.location});
+      object_.global_symbols[id] =
+          object_.symbols.add(Symbol{module_.name_of(id), global.linkage, false, global.location});
       if (global.linkage == Linkage::Extern) continue;
       const SectionKind kind = section_of(module_, id);
-      place(global_symbols_[id], kind, module_.bytes_of(id), global.size, global.alignment);
+      place(object_.global_symbols[id], kind, module_.bytes_of(id), global.size, global.alignment);
     }
   }
 
   SymbolId symbol_for(SymbolRef ref) const {
     const SymbolId id = ref.kind == SymbolRef::Kind::Function ? object_.function_symbols[FuncId(ref.index)]
-                        : ref.kind == SymbolRef::Kind::Global ? global_symbols_[GlobalId(ref.index)]
+                        : ref.kind == SymbolRef::Kind::Global ? object_.global_symbols[GlobalId(ref.index)]
                                                               : constant_symbols_[FuncId(ref.index)];
     NX_CHECK(id);
     return id;
@@ -104,7 +105,7 @@ class ObjectBuilder {
 
   void add_addresses(GlobalId id) {
     for (const DataAddress& address : module_.addresses_in(id)) {
-      add_relocation(global_symbols_[id],
+      add_relocation(object_.global_symbols[id],
                      {address.offset, RelocationKind::Absolute64, symbol_of(address), address.addend});
     }
   }
@@ -113,14 +114,19 @@ class ObjectBuilder {
   const CompiledProgram& program_;
   Object object_;
   Pool<FuncId, SymbolId> constant_symbols_;
-  Pool<GlobalId, SymbolId> global_symbols_;
 };
 
 }  // namespace
 
 std::string_view section_name(SectionKind kind) {
-  static constexpr PerSection<std::string_view> kNames{{".text", ".rodata", ".data.rel.ro", ".data", ".bss"}};
+  static constexpr PerSection<std::string_view> kNames{
+      {".text", ".rodata", ".eh_frame_hdr", ".eh_frame", ".data.rel.ro", ".data", ".bss"}};
   return kNames[kind];
+}
+
+std::string_view section_name(DebugSectionKind kind) {
+  static constexpr std::string_view kNames[] = {".debug_info", ".debug_abbrev", ".debug_line", ".debug_ranges"};
+  return kNames[static_cast<size_t>(kind)];
 }
 
 SectionKind section_of(const Module& module, GlobalId global) {
@@ -129,6 +135,12 @@ SectionKind section_of(const Module& module, GlobalId global) {
   const std::span<const u8> bytes = module.bytes_of(global);
   if (std::all_of(bytes.begin(), bytes.end(), [](u8 byte) { return byte == 0; })) return SectionKind::Zero;
   return is_constant ? SectionKind::ReadOnly : SectionKind::Data;
+}
+
+bool is_bound_at_load(const Module& module, SymbolRef symbol) {
+  if (symbol.kind == SymbolRef::Kind::Global)
+    return module.globals[GlobalId(symbol.index)].linkage != Linkage::Internal;
+  return symbol.kind == SymbolRef::Kind::Function && module.functions[FuncId(symbol.index)].linkage == Linkage::Extern;
 }
 
 Object make_object(const Module& module, const CompiledProgram& program) {

@@ -9,9 +9,15 @@ namespace nx {
 using SymbolId = Id<struct SymbolTag>;
 
 // In the order in which they are laid out. Relocated is read-only data that holds addresses.
-enum class SectionKind : u8 { Text, ReadOnly, Relocated, Data, Zero };
-inline constexpr SectionKind kSectionKinds[] = {SectionKind::Text, SectionKind::ReadOnly, SectionKind::Relocated,
-                                                SectionKind::Data, SectionKind::Zero};
+enum class SectionKind : u8 { Text, ReadOnly, UnwindIndex, Unwind, Relocated, Data, Zero };
+inline constexpr SectionKind kSectionKinds[] = {SectionKind::Text,   SectionKind::ReadOnly,  SectionKind::UnwindIndex,
+                                                SectionKind::Unwind, SectionKind::Relocated, SectionKind::Data,
+                                                SectionKind::Zero};
+
+// These are not loaded.
+enum class DebugSectionKind : u8 { Info, Abbreviations, Lines, Ranges };
+inline constexpr DebugSectionKind kDebugSectionKinds[] = {DebugSectionKind::Info, DebugSectionKind::Abbreviations,
+                                                          DebugSectionKind::Lines, DebugSectionKind::Ranges};
 
 template <typename Item>
 struct PerSection {
@@ -35,6 +41,25 @@ struct Section {
   std::vector<SectionRelocation> relocations;
 };
 
+// Four bytes that hold an offset in another debug section, which a linker must adjust when it joins objects.
+struct DebugLink {
+  u64 offset = 0;
+  DebugSectionKind section = DebugSectionKind::Info;
+  u64 target_offset = 0;
+};
+
+struct DebugSection {
+  Section contents;
+  std::vector<DebugLink> links;
+};
+
+// What a linker does when it meets the name in several objects.
+enum class Merging : u8 {
+  None,
+  Fallback,     // any other definition wins
+  SharedState,  // all use one of them, which stays unseen from outside the program or library
+};
+
 struct Symbol {
   std::string name;  // empty for a function's constants
   Linkage linkage = Linkage::Internal;
@@ -44,6 +69,7 @@ struct Symbol {
   SectionKind section = SectionKind::Text;
   u64 offset = 0;
   u64 size = 0;
+  Merging merging = Merging::None;
 };
 
 struct Object {
@@ -51,10 +77,16 @@ struct Object {
   PerSection<Section> sections;
   Pool<SymbolId, Symbol> symbols;
   Pool<FuncId, SymbolId> function_symbols;  // none for a function that is left out
+  Pool<GlobalId, SymbolId> global_symbols;
   SymbolId entry_point;
+  std::array<DebugSection, std::size(kDebugSectionKinds)> debug_sections;
+
+  DebugSection& debug(DebugSectionKind kind) { return debug_sections[static_cast<size_t>(kind)]; }
+  const DebugSection& debug(DebugSectionKind kind) const { return debug_sections[static_cast<size_t>(kind)]; }
 };
 
 std::string_view section_name(SectionKind kind);
+std::string_view section_name(DebugSectionKind kind);
 SectionKind section_of(const Module& module, GlobalId global);
 
 Object make_object(const Module& module, const CompiledProgram& program);

@@ -5,13 +5,6 @@
 
 namespace nx::elf {
 
-u32 StringTable::add(std::string_view text) {
-  const u32 offset = static_cast<u32>(bytes_.size());
-  bytes_.insert(bytes_.end(), text.begin(), text.end());
-  bytes_.push_back(0);
-  return offset;
-}
-
 u64 File::append(std::span<const u8> contents, u64 alignment) {
   const u64 offset = align_up(bytes_.size(), alignment);
   bytes_.resize(offset);
@@ -31,28 +24,20 @@ u16 File::add_section(std::string_view name, Elf64_Shdr header, std::span<const 
   return describe_section(name, header);
 }
 
-void File::add_symbols(const Object& object, const PerSection<u16>& numbers, const PerSection<u64>& addresses) {
-  StringTable names;
-  std::vector<Elf64_Sym> table(1);
-  u32 local_count = 0;
-  for (const u8 binding : {STB_LOCAL, STB_GLOBAL}) {
-    local_count = static_cast<u32>(table.size());
-    for (const Symbol& symbol : object.symbols) {
-      if (symbol.name.empty() || (symbol.linkage == Linkage::Internal) != (binding == STB_LOCAL)) continue;
-      table.push_back({.st_name = names.add(symbol.name),
-                       .st_info = static_cast<u8>(ELF64_ST_INFO(binding, symbol.is_function ? STT_FUNC : STT_OBJECT)),
-                       .st_shndx = numbers[symbol.section],
-                       .st_value = addresses[symbol.section] + symbol.offset,
-                       .st_size = symbol.size});
-    }
-  }
-  const u16 strings = add_section(".strtab", {.sh_type = SHT_STRTAB, .sh_addralign = 1}, names.bytes());
+void File::add_segment(u32 type, u32 flags, u16 first, u16 last, u64 alignment) {
+  const Elf64_Shdr& start = sections_[first];
+  const u64 size = sections_[last].sh_offset + sections_[last].sh_size - start.sh_offset;
+  add_segment({type, flags, start.sh_offset, start.sh_addr, start.sh_addr, size, size, alignment});
+}
+
+u16 File::add_symbols(const SymbolTable& symbols) {
+  const u16 strings = add_section(".strtab", {.sh_type = SHT_STRTAB, .sh_addralign = 1}, symbols.names().bytes());
   const Elf64_Shdr header{.sh_type = SHT_SYMTAB,
                           .sh_link = strings,
-                          .sh_info = local_count,
+                          .sh_info = symbols.local_count(),
                           .sh_addralign = alignof(Elf64_Sym),
                           .sh_entsize = sizeof(Elf64_Sym)};
-  add_section(".symtab", header, bytes_of(table));
+  return add_section(".symtab", header, bytes_of(symbols.entries()));
 }
 
 std::vector<u8> File::finish(u16 type, u64 entry) && {
@@ -81,8 +66,15 @@ std::vector<u8> File::finish(u16 type, u64 entry) && {
   return std::move(bytes_);
 }
 
+bool is_section_used(const Object& object, SectionKind kind) {
+  const auto stands_there = [&](const Symbol& symbol) {
+    return symbol.section == kind || (kind == SectionKind::Relocated && symbol.linkage != Linkage::Internal);
+  };
+  return object.sections[kind].size > 0 || std::any_of(object.symbols.begin(), object.symbols.end(), stands_there);
+}
+
 Elf64_Shdr section_header(const Object& object, SectionKind kind) {
-  const u64 access = kind == SectionKind::Text ? SHF_EXECINSTR : kind == SectionKind::ReadOnly ? 0 : SHF_WRITE;
+  const u64 access = kind == SectionKind::Text ? SHF_EXECINSTR : kind < SectionKind::Relocated ? 0 : SHF_WRITE;
   return {.sh_type = static_cast<u32>(kind == SectionKind::Zero ? SHT_NOBITS : SHT_PROGBITS),
           .sh_flags = SHF_ALLOC | access,
           .sh_size = object.sections[kind].size,

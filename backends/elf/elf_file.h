@@ -1,9 +1,7 @@
 // backends/elf/elf_file.h: the parts that every kind of ELF file has: header, section table and symbol table.
 #pragma once
 
-#include <elf.h>
-
-#include "backends/common/object.h"
+#include "backends/elf/symbol_table.h"
 
 namespace nx::elf {
 
@@ -11,15 +9,6 @@ template <typename Record>
 std::span<const u8> bytes_of(const std::vector<Record>& records) {
   return {reinterpret_cast<const u8*>(records.data()), records.size() * sizeof(Record)};
 }
-
-class StringTable {
- public:
-  u32 add(std::string_view text);
-  std::span<const u8> bytes() const { return bytes_; }
-
- private:
-  std::vector<u8> bytes_{0};
-};
 
 class File {
  public:
@@ -29,11 +18,14 @@ class File {
   u8* data() { return bytes_.data(); }
   void add_segment(const Elf64_Phdr& segment) { segments_.push_back(segment); }
 
+  // One that covers the sections from `first` to `last`.
+  void add_segment(u32 type, u32 flags, u16 first, u16 last, u64 alignment);
+
   // These give the section's number. The first is for bytes that are in the file already.
   u16 describe_section(std::string_view name, Elf64_Shdr header);
   u16 add_section(std::string_view name, Elf64_Shdr header, std::span<const u8> contents);
-  // Lists the symbols that have names. A symbol's value is its offset plus its section's address.
-  void add_symbols(const Object& object, const PerSection<u16>& numbers, const PerSection<u64>& addresses);
+  u16 add_symbols(const SymbolTable& symbols);
+  Elf64_Shdr& section(u16 number) { return sections_[number]; }
 
   std::vector<u8> finish(u16 type, u64 entry) &&;
 
@@ -47,6 +39,8 @@ class File {
   StringTable section_names_;
 };
 
+// An empty section is left out of the file, unless a symbol or a slot stands in it.
+bool is_section_used(const Object& object, SectionKind kind);
 // With its type, flags, size and alignment.
 Elf64_Shdr section_header(const Object& object, SectionKind kind);
 

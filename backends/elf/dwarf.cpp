@@ -1,0 +1,206 @@
+#include "backends/elf/dwarf.h"
+
+#include "backends/elf/dwarf_lines.h"
+#include "backends/elf/dwarf_types.h"
+
+namespace nx::elf {
+namespace {
+
+// C's rules for expressions are the nearest to Nx's that every debugger knows.
+constexpr u64 kLanguageC99 = 0x0C;
+
+// Offsets in a function's code, sorted, with neighbours joined.
+struct CodeRanges {
+  std::vector<std::pair<u32, u32>> ranges;
+
+  void add(const FunctionCode& code, size_t row) {
+    const u32 begin = code.lines[row].offset;
+    const u32 end = row + 1 < code.lines.size() ? code.lines[row + 1].offset : static_cast<u32>(code.bytes.size());
+    if (begin == end) return;
+    if (ranges.empty() || ranges.back().second != begin) ranges.emplace_back(begin, end);
+    ranges.back().second = end;
+  }
+};
+
+struct InlinedCall {
+  CodeRanges code;
+  std::vector<InlineSiteId> children;
+};
+
+bool comes_before(Location a, Location b) { return std::pair(a.line, a.column) < std::pair(b.line, b.column); }
+
+CodeRanges code_in_scope(const FunctionCode& code, const SourceVariable& variable) {
+  CodeRanges scope;
+  bool is_inside = false;
+  for (size_t row = 0; row < code.lines.size(); ++row) {
+    const Location place = code.lines[row].location;
+    if (place.line != 0)
+      is_inside = !comes_before(place, variable.declared) && !comes_before(variable.scope_end, place);
+    if (is_inside) scope.add(code, row);
+  }
+  return scope;
+}
+
+class DebugInfo {
+ public:
+  DebugInfo(Object& object, const Module& module)
+      : object_(object), module_(module), out_(object), types_(module, out_) {
+    origins_.resize(module.functions.size());
+  }
+
+  void write(const CompiledProgram& program, std::string_view working_folder) {
+    out_.begin(DwarfTag::Unit);
+    out_.text(DwarfAttribute::Producer, "nxc");
+    out_.number(DwarfAttribute::Language, kLanguageC99);
+    out_.text(DwarfAttribute::Name, module_.files.empty() ? "" : module_.files[FileId(0)]);
+    out_.text(DwarfAttribute::Folder, working_folder);
+    out_.code_range(object_.symbols.add(Symbol{.section = SectionKind::Text}),
+                    object_.sections[SectionKind::Text].size);
+    out_.section_offset(DwarfAttribute::LineTable, DebugSectionKind::Lines, 0);
+    out_.end_with_children();
+    for (const FuncId id : program.functions) {
+      if (!program.code[id].bytes.empty()) write_function(id, program.code[id]);
+    }
+    for (const GlobalId id : program.globals) write_global(id);
+    for (const FuncId id : origins_.ids()) write_origin(id);
+    types_.write_all();
+    out_.end_children();
+    out_.finish();
+  }
+
+ private:
+  void describe_function(FuncId id) {
+    const Function& function = module_.functions[id];
+    out_.text(DwarfAttribute::Name, module_.name_of(id));
+    out_.declared_at(function.location);
+    if (!function.source_type) return;
+    out_.reference(DwarfAttribute::Type, types_.label_of(module_.types[function.source_type].element));
+  }
+
+  void write_function(FuncId id, const FunctionCode& code) {
+    function_start_ = object_.symbols[object_.function_symbols[id]].offset;
+    out_.begin(DwarfTag::Function);
+    describe_function(id);
+    if (module_.functions[id].linkage == Linkage::Export) out_.flag(DwarfAttribute::External);
+    out_.code_range(object_.function_symbols[id], code.bytes.size());
+    out_.end_with_children();
+    write_variables(code);
+    write_inlined_calls(code);
+    out_.end_children();
+  }
+
+  // What the inlined copies of a function have in common.
+  void write_origin(FuncId id) {
+    if (!origins_[id]) return;
+    out_.begin(DwarfTag::Function, origins_[id]);
+    describe_function(id);
+    out_.number(DwarfAttribute::Inline, 1);
+    out_.end();
+  }
+
+  void write_global(GlobalId id) {
+    const Global& global = module_.globals[id];
+    const EntryLabel type = types_.label_of(global.source_type);
+    if (!type || global.linkage == Linkage::Extern || global.location.line == 0) return;
+    out_.begin(DwarfTag::Variable);
+    out_.text(DwarfAttribute::Name, module_.name_of(id));
+    out_.declared_at(global.location);
+    out_.reference(DwarfAttribute::Type, type);
+    out_.place_at(object_.global_symbols[id]);
+    out_.end();
+  }
+
+  // Each variable opens a block that holds those declared later in its scope, so that an inner name hides an outer.
+  void write_variables(const FunctionCode& code) {
+    std::vector<Location> open_scopes;
+    for (const FrameVariable& placed : code.variables) {
+      const SourceVariable& variable = placed.variable;
+      for (; !open_scopes.empty() && comes_before(open_scopes.back(), variable.declared); open_scopes.pop_back()) {
+        out_.end_children();
+      }
+      if (!variable.is_parameter) {
+        const CodeRanges scope = code_in_scope(code, variable);
+        if (scope.ranges.empty()) continue;
+        out_.begin(DwarfTag::LexicalBlock);
+        write_ranges(scope);
+        out_.end_with_children();
+        open_scopes.push_back(variable.scope_end);
+      }
+      out_.begin(variable.is_parameter ? DwarfTag::Parameter : DwarfTag::Variable);
+      out_.text(DwarfAttribute::Name, variable.name);
+      out_.declared_at(variable.declared);
+      out_.reference(DwarfAttribute::Type, types_.label_of(variable.type));
+      out_.place_at(placed.base_register, placed.offset);
+      out_.end();
+    }
+    for (; !open_scopes.empty(); open_scopes.pop_back()) out_.end_children();
+  }
+
+  void write_inlined_calls(const FunctionCode& code) {
+    Pool<InlineSiteId, InlinedCall> calls;
+    calls.resize(code.inline_sites.size());
+    for (size_t row = 0; row < code.lines.size(); ++row) {
+      for (InlineSiteId site = code.lines[row].inline_site; site; site = code.inline_sites[site].parent) {
+        calls[site].code.add(code, row);
+      }
+    }
+    std::vector<InlineSiteId> pending;  // where none stands, a call's children end
+    for (const InlineSiteId site : calls.ids()) {
+      const InlineSiteId parent = code.inline_sites[site].parent;
+      if (!calls[site].code.ranges.empty()) (parent ? calls[parent].children : pending).push_back(site);
+    }
+    while (!pending.empty()) {
+      const InlineSiteId site = pending.back();
+      pending.pop_back();
+      if (!site) {
+        out_.end_children();
+        continue;
+      }
+      begin_inlined_call(code.inline_sites[site], calls[site].code);
+      pending.emplace_back();
+      pending.insert(pending.end(), calls[site].children.begin(), calls[site].children.end());
+    }
+  }
+
+  void begin_inlined_call(const InlineSite& site, const CodeRanges& code) {
+    if (!origins_[site.callee]) origins_[site.callee] = out_.new_label();
+    out_.begin(DwarfTag::InlinedCall);
+    out_.reference(DwarfAttribute::Origin, origins_[site.callee]);
+    write_ranges(code);
+    if (site.location.line != 0) {
+      out_.number(DwarfAttribute::CallFile, dwarf_file_number(site.location.file));
+      out_.number(DwarfAttribute::CallLine, site.location.line);
+      out_.number(DwarfAttribute::CallColumn, site.location.column);
+    }
+    out_.end_with_children();
+  }
+
+  // They count from the unit's start, so they need no relocations.
+  void write_ranges(const CodeRanges& code) {
+    SectionWriter list(object_.debug(DebugSectionKind::Ranges).contents);
+    out_.section_offset(DwarfAttribute::Ranges, DebugSectionKind::Ranges, list.offset());
+    for (const auto& [begin, end] : code.ranges) {
+      list.number(function_start_ + begin, 8);
+      list.number(function_start_ + end, 8);
+    }
+    list.number(0, 8);
+    list.number(0, 8);
+  }
+
+  Object& object_;
+  const Module& module_;
+  EntryWriter out_;
+  TypeEntries types_;
+  Pool<FuncId, EntryLabel> origins_;
+  u64 function_start_ = 0;
+};
+
+}  // namespace
+
+void add_debug_info(Object& object, const Module& module, const CompiledProgram& program,
+                    std::string_view working_folder) {
+  add_line_table(object, module, program);
+  DebugInfo(object, module).write(program, working_folder);
+}
+
+}  // namespace nx::elf

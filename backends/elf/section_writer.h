@@ -1,0 +1,61 @@
+// backends/elf/section_writer.h: appends little-endian fields, and the relocations that fill some of them, to a
+// section.
+#pragma once
+
+#include "backends/common/object.h"
+
+namespace nx::elf {
+
+class SectionWriter {
+ public:
+  explicit SectionWriter(Section& section) : section_(section) {}
+
+  u64 offset() const { return section_.size; }
+
+  void number(u64 value, u32 size) {
+    for (u32 byte = 0; byte < size; ++byte) section_.bytes.push_back(static_cast<u8>(value >> (8 * byte)));
+    section_.size += size;
+  }
+  void byte(u64 value) { number(value, 1); }
+
+  void unsigned_leb(u64 value) {
+    for (; value >= 0x80; value >>= 7) byte(value | 0x80);
+    byte(value);
+  }
+
+  void signed_leb(i64 value) {
+    for (; !fits_signed(value, 7); value >>= 7) byte(static_cast<u64>(value) | 0x80);
+    byte(static_cast<u64>(value) & 0x7F);
+  }
+
+  void text(std::string_view letters) {
+    for (const char letter : letters) byte(static_cast<u8>(letter));
+    byte(0);
+  }
+
+  void address(RelocationKind kind, SymbolId symbol, i64 addend = 0) {
+    section_.relocations.push_back({offset(), kind, symbol, addend});
+    number(0, kind == RelocationKind::Absolute64 ? 8 : 4);
+  }
+
+  void align(u32 alignment) {
+    while (offset() % alignment != 0) byte(0);
+    section_.alignment = std::max(section_.alignment, alignment);
+  }
+
+  void patch32(u64 place, u64 value) {
+    for (u32 byte = 0; byte < 4; ++byte) section_.bytes[place + byte] = static_cast<u8>(value >> (8 * byte));
+  }
+
+  // A field that holds the size of what lies between itself and `end_length`.
+  u64 begin_length() {
+    number(0, 4);
+    return offset();
+  }
+  void end_length(u64 start) { patch32(start - 4, offset() - start); }
+
+ private:
+  Section& section_;
+};
+
+}  // namespace nx::elf
