@@ -116,7 +116,10 @@ class OptimizedBodies : public BodyProvider {
     bodies_.resize(module_.functions.size());
     std::vector<FuncId> all;
     for (const FuncId id : module_.functions.ids()) all.push_back(id);
-    Workers(compilation).optimize_from(all, [&](Worker& worker, FuncId id) { bodies_[id] = worker.body; });
+    Workers(compilation).optimize_from(all, [&](Worker& worker, FuncId id) {
+      worker.optimizer->finish(worker.body);
+      bodies_[id] = worker.body;
+    });
   }
 
   const Module& module() const override { return module_; }

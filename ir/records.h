@@ -49,6 +49,14 @@ struct Value {
 
 inline constexpr u32 kInlineOperands = 6;
 
+// What the optimizer has proved of a load or store: its bytes lie from `base + low` up to `base + high`.
+// It outlives the bounds check that showed it. `base` may be none, and is not a use.
+struct Reach {
+  ValueId base;
+  i32 low = 0;
+  i32 high = 0;
+};
+
 // The first 64 bytes are all that most passes read.
 struct Instr {
   Op op = Op::None;
@@ -66,7 +74,8 @@ struct Instr {
 
   Location location;
   InlineSiteId inline_site;
-  std::array<u8, 48> reserved{};
+  Reach reach;
+  std::array<u8, 36> reserved{};
 };
 
 // One call that was inlined. `parent` continues the chain outward.

@@ -15,17 +15,19 @@ struct Summary {
   bool writes = true;           // memory other than its own stack slots
   bool writes_anywhere = true;  // and not just within what the parameters in `written_params` point into
   bool must_run = true;         // it may trap, run forever, or have an ordered effect
-  bool returns = true;
+  bool returns_fresh = false;   // its one pointer result is null, or points into memory that nothing else reaches
   // One bit for each of the first 64 parameters.
   u64 written_params = ~u64{0};
   u64 captured_params = ~u64{0};  // the pointer may be kept, returned or turned into a number
+
+  bool operator==(const Summary&) const = default;
 };
 
 struct Callee {
   Summary summary;
   std::unique_ptr<const Body> body;  // optimized but not legalized; only if a caller may inline it
   u32 cost = 0;                      // of that body, roughly in machine instructions
-  bool has_loop = false;
+  bool calls_itself = false;
   bool has_tail_call = false;
   u32 frame_bytes = 0;
 };

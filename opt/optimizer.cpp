@@ -2,6 +2,9 @@
 #include "opt/optimizer.h"
 
 #include "ir/op_info.h"
+#include "ir/text/text.h"
+#include "ir/verify.h"
+#include "opt/edit/edges.h"
 #include "opt/legalize/legalize.h"
 #include "opt/passes.h"
 #include "support/check.h"
@@ -13,19 +16,45 @@ Changed run_legalize(PassContext& context) {
   return legalize(context.module, context.body, context.scratch) ? Changed::Blocks : Changed::Nothing;
 }
 
+using enum When;
+constexpr bool kRestructures = true;
+
 // clang-format off
-// What `optimize` runs. Callers inline what these leave.
+// What `optimize` runs. Callers inline what these leave, so they only make a body smaller and plainer.
 constexpr Pass kEarlyPasses[] = {
-    {"unreachable", erase_unreachable_blocks},
+    {"inline",      inline_calls,        1},
+    {"clean",       clean_blocks,        1, Always, kRestructures},
+    {"promote",     promote_slots,       1},
+    {"simplify",    simplify,            1},
+    {"dead-code",   erase_dead_code,     1},
+    {"promote",     promote_slots,       1},
+    {"simplify",    simplify,            1, AfterChange},
+    {"forward",     forward_loads,       1},
+    {"simplify",    simplify,            1, AfterChange},
+    {"propagate",   propagate_constants, 1, Loops},
+    {"simplify",    simplify,            1, AfterChange},
+    {"dead-code",   erase_dead_code,     1},
+    {"clean",       clean_blocks,        1, Always, kRestructures},
+    {"thread",      thread_jumps,        2, Always, kRestructures},
+    {"simplify",    simplify,            2, AfterChange},
+    {"dead-code",   erase_dead_code,     2, AfterChange},
+    {"clean",       clean_blocks,        2, AfterChange, kRestructures},
+    {"summarize",   summarize,           1},
 };
 
-// What `legalize` runs, on the functions that get code of their own.
+// What `finish` runs, on the functions that get code of their own.
 constexpr Pass kLatePasses[] = {
-    {"legalize", run_legalize, 0},
+    {"dead-stores", erase_dead_stores,   1},
+    {"dead-code",   erase_dead_code,     1, AfterChange},
+    {"join-edges",  join_edges,          1, Always, kRestructures},
+};
+
+constexpr Pass kLastPasses[] = {
+    {"legalize",    run_legalize,        0},
 };
 // clang-format on
 
-constexpr std::span<const Pass> kPassTables[] = {kEarlyPasses, kLatePasses};
+constexpr std::span<const Pass> kPassTables[] = {kEarlyPasses, kLatePasses, kLastPasses};
 
 const Pass* find_pass(std::string_view name) {
   for (const std::span<const Pass> table : kPassTables) {
@@ -38,7 +67,7 @@ const Pass* find_pass(std::string_view name) {
 
 bool must_keep_structure(const Body& body) {
   for (const BlockId block : body.block_ids()) {
-    if (body[block].merge) return true;
+    if (body[block].merge && !body[block].is_erased) return true;
   }
   return false;
 }
@@ -79,22 +108,33 @@ void Optimizer::load(BodyLoader& loader, FuncId function, Body& body) {
     PassContext context(module_, body, callees_, scratch_, analyses_, nullptr);
     erase_unreachable_blocks(context);
     inspect("load", body);
+    scratch_.reset();
   } catch (const InternalError& error) {
     rethrow_in(error, "load", module_.name_of(function));
   }
 }
 
 void Optimizer::optimize(Body& body) {
-  if (options_.level > 0) run_all(kEarlyPasses, body);
+  if (options_.level == 0) return;
+  split_critical_edges(body);
+  run_all(kEarlyPasses, body);
 }
 
-void Optimizer::legalize(Body& body) { run_all(kLatePasses, body); }
+void Optimizer::finish(Body& body) {
+  if (options_.level > 0) run_all(kLatePasses, body);
+}
+
+void Optimizer::legalize(Body& body) {
+  finish(body);
+  run_all(kLastPasses, body);
+}
 
 bool Optimizer::run_pass(std::string_view name, Body& body) {
   const Pass* pass = find_pass(name);
   if (pass == nullptr) return false;
+  if (pass->level > 0) split_critical_edges(body);
   PassContext context = context_for(body);
-  run(*pass, context);
+  if (!pass->restructures || !context.keeps_structure) run(*pass, context);
   return true;
 }
 
@@ -109,8 +149,8 @@ void Optimizer::run_all(std::span<const Pass> passes, Body& body) {
   const std::vector<std::string>& disabled = options_.disabled_passes;
   Changed last = Changed::Nothing;
   for (const Pass& pass : passes) {
-    const bool is_enabled =
-        pass.level <= options_.level && std::find(disabled.begin(), disabled.end(), pass.name) == disabled.end();
+    const bool is_enabled = pass.level <= options_.level && !(pass.restructures && context.keeps_structure) &&
+                            std::find(disabled.begin(), disabled.end(), pass.name) == disabled.end();
     if (pass.when == When::AfterChange) {
       if (is_enabled && last != Changed::Nothing) run(pass, context);
       continue;
@@ -126,14 +166,19 @@ Changed Optimizer::run(const Pass& pass, PassContext& context) {
     const Changed changed = pass.run(context);
     context.body.resolve_all();
     if (changed == Changed::Blocks) context.forget_analyses();
-    scratch_.reset();
     inspect(pass.name, context.body);
+    scratch_.reset();
     return changed;
   } catch (const InternalError& error) {
     rethrow_in(error, pass.name, module_.name_of(context.body.function()));
   }
 }
 
-void Optimizer::inspect(std::string_view /*step*/, const Body& /*body*/) {}
+void Optimizer::inspect(std::string_view step, const Body& body) {
+  if (options_.verify) verify_body(module_, body, scratch_);
+  if (options_.dump_after == step || options_.dump_after == "all") {
+    dumps_ += fmt::format("// after {}\n{}", step, print_body(module_, body));
+  }
+}
 
 }  // namespace nx

@@ -41,7 +41,9 @@ class Optimizer {
   void load(BodyLoader& loader, FuncId function, Body& body);
   // Also fills the function's entry in `Callees`, above -O0.
   void optimize(Body& body);
-  // The last step at every level. It also takes a copy of a kept body.
+  // The passes that would be wasted on a body that is only inlined. It also takes a copy of a kept body.
+  void finish(Body& body);
+  // The last step at every level, which starts with `finish`.
   void legalize(Body& body);
   // False if no pass has this name. "summarize" fills the function's entry in `Callees`, for "inline".
   bool run_pass(std::string_view name, Body& body);

@@ -59,8 +59,8 @@ class PassContext {
 // When a row of the pass table is worth running.
 enum class When : u8 {
   Always,
-  Loops,       // the function has one
-  AfterChange  // the last row of another kind changed something
+  Loops,        // the function has one
+  AfterChange,  // the last row of another kind changed something
 };
 
 struct Pass {
@@ -68,6 +68,7 @@ struct Pass {
   Changed (*run)(PassContext& context);
   u32 level = 1;  // the lowest at which it runs; at 0 it is required
   When when = When::Always;
+  bool restructures = false;  // so it leaves alone a function that keeps its structure
 };
 
 }  // namespace nx

@@ -5,6 +5,19 @@
 
 namespace nx {
 
+Changed join_edges(PassContext& context);
+Changed clean_blocks(PassContext& context);
 Changed erase_unreachable_blocks(PassContext& context);
+Changed erase_dead_code(PassContext& context);
+Changed simplify(PassContext& context);
+Changed propagate_constants(PassContext& context);
+Changed thread_jumps(PassContext& context);
+Changed inline_calls(PassContext& context);
+Changed summarize(PassContext& context);
+
+// In memory/.
+Changed promote_slots(PassContext& context);
+Changed forward_loads(PassContext& context);
+Changed erase_dead_stores(PassContext& context);
 
 }  // namespace nx

@@ -23,6 +23,7 @@ class Dominators {
   // Each block, then the subtrees of its children in reverse postorder. So, back edges aside, a block also comes after
   // all its predecessors.
   std::span<const BlockId> preorder() const { return preorder_; }
+  u32 position(BlockId id) const { return nodes_[id].position; }
   // The block and all that it dominates, in preorder.
   std::span<const BlockId> subtree(BlockId id) const { return preorder_.subspan(nodes_[id].position, nodes_[id].size); }
   // Children stand in reverse postorder. Both give none at the end.

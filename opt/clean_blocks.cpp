@@ -1,0 +1,110 @@
+// opt/clean_blocks.cpp: merges blocks that follow one another, skips empty ones, and drops branches that decide
+// nothing. Needs: split edges, and keeps them. Keeps valid: nothing. Cost: linear. After the "Clean" algorithm in
+// Cooper and Torczon, "Engineering a Compiler".
+#include "opt/edit/edges.h"
+#include "opt/passes.h"
+
+namespace nx {
+namespace {
+
+// Leads the predecessors of a block that only jumps on straight to its successor.
+bool skip_empty_join(PassContext& context, BlockId block) {
+  Body& body = context.body;
+  if (body.predecessors(block).size() < 2 || !is_only_jump(body, block)) return false;
+  // A loop keeps its one entry and its one latch.
+  const BlockId target = body.successors(block)[0];
+  for (const BlockId predecessor : body.predecessors(target)) {
+    if (context.order().is_back_edge(predecessor, target)) return false;
+  }
+  const InstrId jump = body.terminator(block);
+  body.resolve_operands(jump);
+  const std::span<const ValueId> passed = context.scratch.copy(body.operands(jump));
+  const auto is_own_param = [&](ValueId value) { return body[value].block == block; };
+  i64 other_uses = 0;
+  for (const ValueId param : body.params(block)) other_uses += body[param].use_count;
+  if (other_uses != std::count_if(passed.begin(), passed.end(), is_own_param)) return false;
+
+  const std::span<ValueId> arguments = context.scratch.array<ValueId>(passed.size());
+  while (!body.predecessors(block).empty()) {
+    const BlockId from = body.predecessors(block)[0];
+    for (u32 i = 0; i < passed.size(); ++i) {
+      arguments[i] = is_own_param(passed[i]) ? argument_from(body, from, passed[i]) : passed[i];
+    }
+    body.set_operands(body.terminator(from), arguments);
+    body.redirect_edge(from, 0, target);
+  }
+  body.erase_block(block);
+  return true;
+}
+
+bool make_same_jump(const Body& body, BlockId a, BlockId b) {
+  if (!is_only_jump(body, a) || !is_only_jump(body, b) || body.successors(a)[0] != body.successors(b)[0]) return false;
+  const std::span<const ValueId> arguments = body.operands(body.terminator(a));
+  return std::equal(arguments.begin(), arguments.end(), body.operands(body.terminator(b)).begin(),
+                    [&](ValueId x, ValueId y) { return body.resolve(x) == body.resolve(y); });
+}
+
+bool drop_idle_branch(PassContext& context, BlockId block) {
+  Body& body = context.body;
+  if (!ends_in(body, block, Op::BrCond) && !ends_in(body, block, Op::Switch)) return false;
+  const BlockId kept = body.successors(block)[0];
+  for (const BlockId other : body.successors(block).subspan(1)) {
+    if (!make_same_jump(body, kept, other)) return false;
+  }
+  const std::span<const BlockId> dropped = context.scratch.copy(body.successors(block).subspan(1));
+  replace_with_jump(body, block, kept);
+  for (const BlockId other : dropped) body.erase_block(other);
+  return true;
+}
+
+bool absorb_successor(Body& body, BlockId block) {
+  if (!ends_in(body, block, Op::Br)) return false;
+  const BlockId next = body.successors(block)[0];
+  if (body.predecessors(next).size() != 1) return false;
+  for (const ValueId param : body.params(next)) body.replace(param, argument_from(body, block, param));
+  body.erase(body.terminator(block));
+  body[block].is_cold |= body[next].is_cold && block != kEntryBlock;
+  body.merge_blocks(block, next);
+  return true;
+}
+
+}  // namespace
+
+Changed clean_blocks(PassContext& context) {
+  Body& body = context.body;
+  const std::span<const BlockId> blocks = context.order().blocks();
+  bool changed = false;
+  // Forwards, so that each instruction moves once.
+  for (const BlockId block : blocks) {
+    while (!body[block].is_erased && absorb_successor(body, block)) changed = true;
+  }
+  for (size_t i = blocks.size(); i-- > 0;) {
+    if (body[blocks[i]].is_erased) continue;
+    if (drop_idle_branch(context, blocks[i])) {
+      while (absorb_successor(body, blocks[i])) continue;
+      changed = true;
+    }
+    changed |= skip_empty_join(context, blocks[i]);
+  }
+  return changed ? Changed::Blocks : Changed::Nothing;
+}
+
+// The last pass, since it takes the empty blocks off the edges again.
+Changed join_edges(PassContext& context) {
+  Body& body = context.body;
+  Changed changed = Changed::Nothing;
+  for (const BlockId block : body.block_ids()) {
+    if (body[block].is_erased || ends_in(body, block, Op::Br)) continue;
+    for (u32 i = 0; i < body[block].successors.size; ++i) {
+      const BlockId middle = body.successors(block)[i];
+      if (!is_only_jump(body, middle) || body[body.terminator(middle)].operand_count > 0) continue;
+      if (body.predecessors(middle).size() > 1) continue;
+      body.redirect_edge(block, i, body.successors(middle)[0]);
+      body.erase_block(middle);
+      changed = Changed::Blocks;
+    }
+  }
+  return changed;
+}
+
+}  // namespace nx

@@ -1,0 +1,93 @@
+// opt/inline.cpp: replaces calls by the bodies that their callees have left, already optimized, in `Callees`.
+// Needs: callees first. Keeps valid: nothing. Cost: linear in what it copies, which inline_limits.h bounds.
+#include "opt/analysis/size.h"
+#include "opt/edit/block_copier.h"
+#include "opt/edit/edges.h"
+#include "opt/inline_limits.h"
+#include "opt/passes.h"
+
+namespace nx {
+namespace {
+
+bool is_known_argument(const Body& body, ValueId argument) {
+  const Instr* definition = body.definition(argument);
+  if (definition != nullptr && definition->op == Op::Gep) definition = body.definition(definition->inline_operands[0]);
+  return body.is_constant(argument) || (definition != nullptr && definition->op == Op::Alloca);
+}
+
+u32 size_limit(PassContext& context, const Instr& call) {
+  const Body& body = context.body;
+  if (body[call.block].is_cold) return inline_limits::kAnywhere;
+  const bool is_in_loop = context.loops().depth(call.block) > 0;
+  u32 limit = is_in_loop ? inline_limits::kCallInLoop : inline_limits::kPlainCall;
+  for (const ValueId argument : body.operands(call)) {
+    if (is_known_argument(body, argument)) limit += inline_limits::kPerKnownArgument;
+  }
+  const bool is_only_call = context.module.functions[FuncId(call.aux)].reference_count == 1;
+  return is_only_call ? inline_limits::kOnlyCall : std::min(limit, inline_limits::kLargestShared);
+}
+
+bool should_inline(PassContext& context, const Instr& call, u32 caller_size) {
+  const FuncId id(call.aux);
+  const Callee& callee = context.callees[id];
+  if (!callee.body || id == context.body.function()) return false;
+  const Function& function = context.module.functions[id];
+  if (!context.module.functions[context.body.function()].features.includes(function.features)) return false;
+  if (caller_size > inline_limits::kCallerAtAnyPrice) return false;
+  if (function.inlining == Inlining::Always) return true;
+  if (callee.frame_bytes > inline_limits::kFrameBytes) return false;
+  if (callee.cost <= inline_limits::kAnywhere) return true;
+  return caller_size <= inline_limits::kCaller && callee.cost <= size_limit(context, call);
+}
+
+// Each call in a block comes before the calls ahead of it, so that splitting there moves an instruction only once.
+ArenaVector<InstrId> choose_calls(PassContext& context) {
+  const Body& body = context.body;
+  ArenaVector<InstrId> chosen(context.scratch);
+  u32 size = body.instr_ids().size();
+  for (const BlockId block : context.order().blocks()) {
+    for (InstrId id = body[block].last; id; id = body[id].previous) {
+      if (body[id].op != Op::Call || !should_inline(context, body[id], size)) continue;
+      chosen.push_back(id);
+      size += context.callees.kept_body(FuncId(body[id].aux))->instr_ids().size();
+    }
+  }
+  return chosen;
+}
+
+void inline_call(PassContext& context, InstrId call, const Body& callee) {
+  Body& body = context.body;
+  const BlockId before = body[call].block;
+  const BlockId after = body.split_block(body[call].next);
+  for (const ValueId result : body.results(call)) body.replace(result, body.add_param(after, body.type_of(result)));
+
+  // A kept body's blocks are numbered in reverse postorder.
+  const std::span<BlockId> blocks = context.scratch.uninitialized<BlockId>(callee.block_ids().size());
+  for (const BlockId block : callee.block_ids()) blocks[block.index] = block;
+  BlockCopier copier(callee, body, context.scratch);
+  copier.import_inline_sites(body.add_inline_site({callee.function(), body[call].location, body[call].inline_site}));
+  copier.copy(blocks);
+  for (const BlockId block : blocks) {
+    const BlockId copy = copier[block];
+    body[copy].is_cold |= body[before].is_cold;
+    context.keeps_structure |= static_cast<bool>(body[copy].merge);
+    if (!ends_in(body, copy, Op::Return)) continue;
+    body[body.terminator(copy)].op = Op::Br;
+    body.add_edge(copy, after);
+  }
+  replace_with_jump(body, before, copier[kEntryBlock], context.scratch.copy(body.operands(call)));
+}
+
+}  // namespace
+
+Changed inline_calls(PassContext& context) {
+  const ArenaVector<InstrId> calls = choose_calls(context);
+  if (calls.empty()) return Changed::Nothing;
+  for (const InstrId call : calls)
+    inline_call(context, call, *context.callees.kept_body(FuncId(context.body[call].aux)));
+  context.forget_analyses();
+  erase_unreachable_blocks(context);
+  return Changed::Blocks;
+}
+
+}  // namespace nx

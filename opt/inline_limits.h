@@ -1,0 +1,21 @@
+// opt/inline_limits.h: how large a callee may be, in the units of `code_size`, to be inlined at each kind of call.
+#pragma once
+
+#include "support/integers.h"
+
+namespace nx::inline_limits {
+
+inline constexpr u32 kAnywhere = 8;  // no larger than the call
+inline constexpr u32 kPlainCall = 24;
+inline constexpr u32 kCallInLoop = 80;
+inline constexpr u32 kPerKnownArgument = 16;  // a constant, or a stack slot that may then become registers
+inline constexpr u32 kLargestShared = 112;
+inline constexpr u32 kOnlyCall = 320;
+
+// A caller stops growing at this many instructions, and even for `@inline` at the second figure.
+inline constexpr u32 kCaller = 3000;
+inline constexpr u32 kCallerAtAnyPrice = 200000;
+// Slots of inlined calls are not shared, so a deep recursion would pay for them in every frame.
+inline constexpr u32 kFrameBytes = 1024;
+
+}  // namespace nx::inline_limits
