@@ -16,6 +16,7 @@ class Builder {
   const Module& module() const { return module_; }
   Body& body() const { return body_; }
   BlockId block() const { return block_; }
+  Location location() const { return location_; }
 
   // Empties the body, gives its entry block the function's parameters, and writes there.
   void start_function(FuncId function);

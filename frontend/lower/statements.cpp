@@ -1,0 +1,195 @@
+// frontend/lower/statements.cpp: a function, its blocks and deferred code, declarations, assignments and `return`.
+#include "frontend/lower/body_lowerer.h"
+#include "support/check.h"
+
+namespace nx::front::lowering {
+namespace {
+
+bool has_call(const SyntaxTree& tree, NodeId root) {
+  for (const NodeId node : tree.subtree(root)) {
+    if (tree.kind(node) == NodeKind::Call) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void BodyLowerer::load(FuncId function, Builder& builder) {
+  instance_ = &program_.instances[lowered_.instances[function]];
+  convention_ = &lowered_.conventions.of(instance_->type, abi_of(*instance_));
+  builder_ = &builder;
+  builder.start_function(function);
+  variables_.start_function(builder);
+  locals_.resize(static_cast<u32>(instance_->body.locals.size()));
+  loops_.resize(static_cast<u32>(instance_->body.loops.size()));
+  global_named_by_.resize(lowered_.module.globals.size());
+  for (const GlobalId global : lowered_.module.globals_named_by(function)) global_named_by_[global] = function;
+  used_slots_.clear();
+  free_slots_.clear();
+  is_reachable_ = true;
+
+  receive_parameters();
+  lower_block(instance_->block);
+  if (!is_reachable_) return;
+  builder.set_location(tree().file->locate(tree().tokens[tree()[instance_->block].last_token].offset));
+  if (convention_->result.type == kVoidType) {
+    builder.return_values({});
+  } else {
+    builder.insert({Op::Unreachable});
+  }
+}
+
+void BodyLowerer::lower_block(NodeId block) {
+  const u32 defer_count = static_cast<u32>(defers_.size());
+  const size_t slot_count = used_slots_.size();
+  for (const NodeId statement : tree().children(block)) {
+    if (!is_reachable_) break;
+    lower_statement(statement);
+  }
+  run_defers(defer_count);
+  defers_.resize(defer_count);
+  release_slots(slot_count);
+}
+
+// Each way out of a block gets its own copy of the deferred code.
+void BodyLowerer::run_defers(u32 down_to) {
+  for (size_t i = defers_.size(); i > down_to && is_reachable_; --i) {
+    const size_t defer_count = defers_.size();
+    lower_statement(defers_[i - 1]);
+    run_defers(static_cast<u32>(defer_count));
+    defers_.resize(defer_count);
+  }
+}
+
+void BodyLowerer::lower_statement(NodeId node) {
+  locate(node);
+  switch (tree().kind(node)) {
+    case NodeKind::Block: return lower_block(node);
+    case NodeKind::Let:
+    case NodeKind::Var: return lower_declaration(node);
+    case NodeKind::Const: return;
+    case NodeKind::Assign: return lower_assignment(node);
+    case NodeKind::Discard: evaluate(tree().child(node, 0)); return;
+    case NodeKind::If: return lower_if(node, nullptr);
+    case NodeKind::When:
+      if (facts(node).node()) lower_block(facts(node).node());
+      return;
+    case NodeKind::While: return lower_while(node);
+    case NodeKind::ForRange: return lower_for_range(node);
+    case NodeKind::ForEach: return lower_for_each(node);
+    case NodeKind::Labeled: return lower_statement(tree().child(node, 0));
+    case NodeKind::Match: return lower_match(node);
+    case NodeKind::Return: return lower_return(node);
+    case NodeKind::Break:
+    case NodeKind::Continue: return lower_jump(node);
+    case NodeKind::Defer: return defers_.push_back(tree().child(node, 0));
+    default: evaluate(node);
+  }
+}
+
+void BodyLowerer::lower_declaration(NodeId node) {
+  const NodeId value = tree().child(node, 1);
+  if (facts(node).meaning != Meaning::Local) {
+    if (value) evaluate(value);
+    return;
+  }
+  const LocalId id = facts(node).local();
+  const Local& local = instance_->body[id];
+  if (shapes_.is_split(local.type) && (value || !local.is_address_taken)) {
+    return declare_local(node, value ? evaluate(value) : zero_operand(local.type));
+  }
+  Place slot = temporary(local.type);
+  if (value) {
+    evaluate_into(slot, value);
+  } else {
+    write_zero(slot);
+  }
+  slot.is_stable = !local.is_mutable || !local.is_address_taken;
+  locals_[id] = slot;
+}
+
+void BodyLowerer::declare_local(NodeId declaration, const Operand& value) {
+  if (facts(declaration).meaning == Meaning::Local) declare_local(facts(declaration).local(), value);
+}
+
+// A value in memory becomes the local's own.
+void BodyLowerer::declare_local(LocalId id, const Operand& value) {
+  const Local& local = instance_->body[id];
+  if (shapes_.is_split(local.type) && local.is_address_taken) {
+    locals_[id] = temporary(local.type);
+    write(locals_[id], value);
+    locals_[id].is_stable = !local.is_mutable;
+  } else {
+    locals_[id] = hold(local.type, value);
+  }
+}
+
+void BodyLowerer::declare_local(NodeId declaration, const Place& original) {
+  if (facts(declaration).meaning != Meaning::Local) return;
+  Place changing = original;
+  changing.is_stable = false;
+  declare_local(declaration, read(stable(changing)));
+}
+
+void BodyLowerer::lower_assignment(NodeId node) {
+  const NodeId target = tree().without_parens(tree().child(node, 0));
+  const NodeId value_node = tree().child(node, 1);
+  const SourceTypeId type = facts(target).type;
+  if (!shapes_.is_split(type)) return assign_in_memory(target, value_node);
+
+  Operand value = evaluate(value_node);
+  if (tree().kind(target) == NodeKind::Index &&
+      types_.kind(facts(tree().child(target, 0)).type) == SourceTypeKind::Vector) {
+    return assign_lane(node, target, value[0]);
+  }
+  const Place to = place(target);
+  if (tree()[node].op != TokenKind::Equal) {
+    locate(node);
+    value = Operand(apply_operator(tree()[node].op, type, read(to)[0], type_of(value_node), value[0]));
+  }
+  write(to, value);
+}
+
+void BodyLowerer::assign_in_memory(NodeId target, NodeId value) {
+  if (facts(value).meaning == Meaning::Constant) return write_constant(place(target), facts(value).constant());
+  Place from = place(value);
+  if (!from.is_stable && has_call(tree(), target)) from = stable(from);
+  copy_bytes(place(target).address, from.address, types_[from.type].size);
+}
+
+// A vector in a variable takes a lane at a varying position by way of memory.
+void BodyLowerer::assign_lane(NodeId assignment, NodeId target, ValueId value) {
+  const Place vector = place(tree().child(target, 0));
+  const SourceType& type = types_[vector.type];
+  const ValueId index = index_value(tree().child(target, 1));
+  locate(target);
+  check_bounds(Op::LtU, index, word(type.count), TrapReason::Index);
+  const std::optional<i64> lane = body().integer_constant(index);
+  const bool stays_in_register = !vector.is_in_memory() && lane && static_cast<u64>(*lane) < type.count;
+
+  const Place memory = stays_in_register ? vector : in_memory(vector);
+  const Place element = stays_in_register ? Place{} : element_at({type.element, memory.address}, index);
+  if (tree()[assignment].op != TokenKind::Equal) {
+    locate(assignment);
+    const ValueId old = stays_in_register
+                            ? builder_->emit(Op::VExtract, shapes_.value_type(type.element), {read(vector)[0]}, *lane)
+                            : read(element)[0];
+    value = apply_operator(tree()[assignment].op, type.element, old, type_of(tree().child(assignment, 1)), value);
+  }
+  if (stays_in_register) {
+    const TypeId vector_type = shapes_.value_type(vector.type);
+    return write(vector, Operand(builder_->emit(Op::VInsert, vector_type, {read(vector)[0], value}, *lane)));
+  }
+  write(element, Operand(value));
+  if (!vector.is_in_memory()) write(vector, read(memory));
+}
+
+void BodyLowerer::lower_return(NodeId node) {
+  const NodeId value = tree().child(node, 0);
+  if ((tree()[node].flags & kIsTail) != 0) return lower_tail_call(tree().without_parens(value));
+  const Place result = result_place();
+  if (value) evaluate_into(result, value);
+  return_from(result);
+}
+
+}  // namespace nx::front::lowering
