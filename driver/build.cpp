@@ -1,7 +1,8 @@
 #include "driver/build.h"
 
-#include "backends/elf/executable.h"
+#include "driver/header/c_header.h"
 #include "driver/messages.h"
+#include "driver/native.h"
 #include "driver/workers.h"
 #include "ir/builder.h"
 #include "ir/text/text.h"
@@ -9,29 +10,22 @@
 namespace nx {
 namespace {
 
-BackendFactory require_backend(Compilation& compilation) {
-  const Target& target = compilation.module().target;
-  const BackendFactory factory = backend_for(target);
-  if (factory == nullptr) {
-    compilation.diagnostics.error({}, messages::kNoBackend, target_name(target))
-        .with_fix("use `nxc check`, or `nxc run --interp`");
-  }
-  return factory;
-}
-
-std::optional<std::string> build_executable(Compilation& compilation) {
-  const std::optional<Object> object = build_program_object(compilation);
-  if (!object) return std::nullopt;
-  const PhaseTimer timer(compilation.times_if_wanted(), "link");
-  const std::vector<u8> bytes = elf::write_executable(*object, link_errors_of(compilation));
-  if (bytes.empty()) return std::nullopt;
-  return std::string(bytes.begin(), bytes.end());
-}
-
 std::optional<std::string> build_assembly(Compilation& compilation) {
   const BackendFactory backend = require_backend(compilation);
   if (backend == nullptr) return std::nullopt;
-  return print_assembly(compilation.module(), generate_code(compilation, backend, Assembly::Yes));
+  return print_assembly(compilation.module(),
+                        generate_code(compilation, backend, {.roots = Roots::Everything, .assembly = true}));
+}
+
+std::optional<std::string> build_header(Compilation& compilation) {
+  if (compilation.program) return write_c_header(*compilation.program, compilation.options.path);
+  compilation.diagnostics.error({}, messages::kNoSuchOutput, "header", "text IR");
+  return std::nullopt;
+}
+
+Entry entry_for(Emit emit) {
+  if (emit == Emit::Shared || emit == Emit::Header) return Entry::None;
+  return emit == Emit::Executable ? Entry::Main : Entry::MainIfAny;
 }
 
 std::string build_text_ir(Compilation& compilation) {
@@ -51,11 +45,28 @@ std::string build_text_ir(Compilation& compilation) {
 
 }  // namespace
 
-Entry entry_for(Emit emit) { return emit == Emit::Executable ? Entry::Main : Entry::MainIfAny; }
+bool load_for_output(Compilation& compilation, SourceProvider& provider, Emit emit) {
+  Options& options = compilation.options;
+  const bool has_libc = options.target.system == System::Linux && !options.path.ends_with(".nxir");
+  options.uses_libc = has_libc && (emit == Emit::Object || emit == Emit::Shared);
+  if (!load_input(compilation, provider, entry_for(emit))) return false;
+  if (!has_libc || emit != Emit::Executable || !names_externs(compilation.module())) return true;
+
+  // Only now is it known that the program needs the C library, and so another runtime.
+  options.uses_libc = true;
+  compilation.bodies.reset();
+  compilation.program.reset();
+  compilation.sources = {};
+  compilation.diagnostics = {};
+  return load_input(compilation, provider, entry_for(emit));
+}
 
 std::optional<std::string> build_output(Compilation& compilation, Emit emit) {
   switch (emit) {
     case Emit::Executable: return build_executable(compilation);
+    case Emit::Object: return build_relocatable(compilation);
+    case Emit::Shared: return build_shared_library(compilation);
+    case Emit::Header: return build_header(compilation);
     case Emit::Assembly: return build_assembly(compilation);
     case Emit::Ir: break;
   }
@@ -84,6 +95,16 @@ std::string run_named_passes(Compilation& compilation, std::span<const std::stri
   std::string text = print_module_header(module);
   for (const std::string& part : texts) text += part;
   return text;
+}
+
+BackendFactory require_backend(Compilation& compilation) {
+  const Target& target = compilation.module().target;
+  const BackendFactory factory = backend_for(target);
+  if (factory == nullptr) {
+    compilation.diagnostics.error({}, messages::kNoBackend, target_name(target))
+        .with_fix("use `nxc check`, or `nxc run --interp`");
+  }
+  return factory;
 }
 
 bool check_whole_program(Compilation& compilation) {

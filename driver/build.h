@@ -6,10 +6,10 @@
 
 namespace nx {
 
-enum class Emit : u8 { Executable, Assembly, Ir };
+enum class Emit : u8 { Executable, Object, Shared, Header, Assembly, Ir };
 
-// What `load_input` should look for before `build_output`.
-Entry entry_for(Emit emit);
+// `load_input`, with the entry and the runtime's setting that this output needs.
+bool load_for_output(Compilation& compilation, SourceProvider& provider, Emit emit);
 
 // The bytes of the file. Nothing after an error.
 std::optional<std::string> build_output(Compilation& compilation, Emit emit);
@@ -24,6 +24,8 @@ inline LinkErrors link_errors_of(Compilation& compilation) {
   return {compilation.diagnostics, compilation.sources, compilation.module()};
 }
 
+// Reports a target that has none, and then gives null.
+BackendFactory require_backend(Compilation& compilation);
 // Reports a module that has no `start`.
 bool check_whole_program(Compilation& compilation);
 

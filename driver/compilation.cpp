@@ -1,6 +1,7 @@
 #include "driver/compilation.h"
 
 #include "driver/messages.h"
+#include "driver/runtime_setting.h"
 #include "frontend/lower/lower.h"
 #include "ir/text/text.h"
 
@@ -8,17 +9,20 @@ namespace nx {
 namespace {
 
 bool parse_text_ir(Compilation& compilation, SourceProvider& provider) {
-  const std::string& path = compilation.options.path;
-  FileContents contents = provider.read_file(path);
-  if (contents.status != FileContents::Status::Read) {
-    compilation.diagnostics.error({}, messages::kCannotReadInput, path, contents.problem);
-    return false;
-  }
-  compilation.bodies = parse_ir(compilation.sources.add(path, std::move(contents.bytes)), compilation.diagnostics);
+  const SourceFile* file = read_input(compilation, provider);
+  if (file != nullptr) compilation.bodies = parse_ir(*file, compilation.diagnostics);
   return compilation.bodies != nullptr;
 }
 
 }  // namespace
+
+const SourceFile* read_input(Compilation& compilation, SourceProvider& provider) {
+  const std::string& path = compilation.options.path;
+  FileContents contents = provider.read_file(path);
+  if (contents.status == FileContents::Status::Read) return &compilation.sources.add(path, std::move(contents.bytes));
+  compilation.diagnostics.error({}, messages::kCannotReadInput, path, contents.problem);
+  return nullptr;
+}
 
 bool check_input(Compilation& compilation, SourceProvider& provider, Entry entry, u32 test_index) {
   const PhaseTimer timer(compilation.times_if_wanted(), "parse and check");
@@ -32,7 +36,8 @@ bool check_input(Compilation& compilation, SourceProvider& provider, Entry entry
                                  .test_index = test_index,
                                  .check_all_std = options.check_all_std,
                                  .unchecked = options.unchecked};
-  compilation.program = check_program(frontend, provider, compilation.sources, compilation.diagnostics);
+  SourcesWithSetting sources(provider, options);
+  compilation.program = check_program(frontend, sources, compilation.sources, compilation.diagnostics);
   return compilation.program != nullptr;
 }
 

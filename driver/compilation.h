@@ -18,6 +18,7 @@ struct Options {
   u32 jobs = 0;  // threads; 0 leaves it to the size of the program and the machine
   bool unchecked = false;
   bool debug_info = false;
+  bool uses_libc = false;  // `load_for_output` sets it
   bool check_all_std = false;
   std::vector<std::string> libraries;
   std::vector<std::string> library_dirs;
@@ -43,6 +44,9 @@ struct Compilation {
   PhaseTimes* times_if_wanted() { return options.time_passes ? &times : nullptr; }
   const Module& module() const { return bodies->module(); }
 };
+
+// Adds the file that the options name to `sources`. Null after an error.
+const SourceFile* read_input(Compilation& compilation, SourceProvider& provider);
 
 // Both give false after an error. The second also fills `bodies`.
 bool check_input(Compilation& compilation, SourceProvider& provider, Entry entry, u32 test_index = 0);

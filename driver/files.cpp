@@ -7,12 +7,12 @@
 #include <algorithm>
 #include <cerrno>
 #include <climits>
-#include <csignal>
 #include <cstring>
 
 #include "driver/messages.h"
 #include "runtime/embedded_std.h"
 #include "runtime/host/process.h"
+#include "runtime/host/temporary.h"
 
 namespace nx {
 namespace {
@@ -41,23 +41,6 @@ std::string why_not_source(const FileStatus& status) {
   return "";
 }
 
-// Holds back the signals that would end the process, for as long as a temporary file exists.
-class SignalsHeld {
- public:
-  SignalsHeld() {
-    sigset_t held;
-    sigemptyset(&held);
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXFSZ}) sigaddset(&held, signal);
-    pthread_sigmask(SIG_BLOCK, &held, &previous_);
-  }
-  ~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
-  SignalsHeld(const SignalsHeld&) = delete;
-  SignalsHeld& operator=(const SignalsHeld&) = delete;
-
- private:
-  sigset_t previous_{};
-};
-
 // These three give 0 or an `errno`.
 int write_in_place(const std::string& path, std::string_view bytes) {
   const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
@@ -71,6 +54,11 @@ int write_and_rename(const std::string& path, std::string_view bytes, FileMode m
       open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode == FileMode::Executable ? 0777 : 0666);
   if (file < 0) return errno;
   int error = write_all(file, bytes) ? 0 : errno;
+  if (FileStatus before{}; error == 0 && mode == FileMode::AsBefore && stat(path.c_str(), &before) == 0) {
+    // Only the superuser may give a file away, and for anyone else it is better replaced than not.
+    [[maybe_unused]] const int kept_owner = fchown(file, before.st_uid, before.st_gid);
+    if (fchmod(file, before.st_mode) != 0) error = errno;
+  }
   if (close(file) != 0 && error == 0) error = errno;
   if (error == 0 && rename(temporary.c_str(), path.c_str()) != 0) error = errno;
   if (error != 0) unlink(temporary.c_str());

@@ -21,7 +21,7 @@ class DiskSources : public SourceProvider {
   std::vector<std::string> identities_;
 };
 
-enum class FileMode : bool { Plain, Executable };
+enum class FileMode : u8 { Plain, Executable, AsBefore };
 
 // Replaces the file whole or not at all. "-" is stdout. False after an error.
 bool write_output(const std::string& path, std::string_view bytes, FileMode mode, Diagnostics& diagnostics);

@@ -7,8 +7,12 @@ namespace nx::messages {
 
 inline constexpr Message kCannotReadInput{"cannot-read-input", "cannot read `{}`: {}"};
 inline constexpr Message kCannotWriteOutput{"cannot-write-output", "cannot write `{}`: {}"};
+inline constexpr Message kNotFormatted{"not-formatted", "the file is not formatted, from here on"};
 inline constexpr Message kNoBackend{"no-backend", "there is no code generator for {}"};
 inline constexpr Message kNoStartRoutine{"no-start-routine", "`{}` has no `start` routine, so it is no whole program"};
+inline constexpr Message kNoCCompiler{"no-c-compiler", "linking with C libraries needs `{}`, which is not installed"};
+inline constexpr Message kLinkFailed{"link-failed", "`{}` could not link the program:\n{}"};
+inline constexpr Message kNoSuchOutput{"no-such-output", "`--emit {}` is not for {}"};
 inline constexpr Message kHostLacksFeatures{"host-lacks-features", "this processor lacks {}, which --cpu asks for"};
 
 }  // namespace nx::messages

@@ -8,18 +8,13 @@
 namespace nx {
 namespace {
 
-bool is_from_std(const Module& module, FuncId id) {
-  const FileId file = module.functions[id].location.file;
-  return file && module.files[file].starts_with("std/");
-}
-
 // Follows the relocations of finished code, since only they tell which functions survived inlining and which of the
 // runtime's routines the back end called.
 class CodeGeneration {
  public:
-  CodeGeneration(Compilation& compilation, BackendFactory make_backend, Assembly assembly)
-      : module_(compilation.module()), workers_(compilation) {
-    workers_.add_backends(make_backend, assembly);
+  CodeGeneration(Compilation& compilation, BackendFactory make_backend, const CodeRequest& request)
+      : module_(compilation.module()), request_(request), workers_(compilation) {
+    workers_.add_backends(make_backend, request);
     program_.code.resize(module_.functions.size());
     is_function_needed_.resize(module_.functions.size());
     is_global_needed_.resize(module_.globals.size());
@@ -40,10 +35,11 @@ class CodeGeneration {
  private:
   void need_roots() {
     const FuncId start = module_.routine(Routine::Start);
-    if (start) program_.entry_point = workers_.first().backend->entry_point();
+    if (start && request_.roots != Roots::Library) program_.entry_point = workers_.first().backend->entry_point();
     for (const FuncId id : module_.functions.ids()) {
       const Linkage linkage = module_.functions[id].linkage;
-      const bool is_root = start ? id == start : linkage == Linkage::Internal && !is_from_std(module_, id);
+      const bool is_own = linkage == Linkage::Internal && !is_from_std(module_, module_.functions[id].location);
+      const bool is_root = start ? id == start : is_own && request_.roots == Roots::Everything;
       if (is_root || linkage == Linkage::Export) need({SymbolRef::Kind::Function, id.index});
     }
     for (const GlobalId id : module_.globals.ids()) {
@@ -98,11 +94,14 @@ class CodeGeneration {
     worker.optimizer->legalize(worker.body);
     program_.code[id] = worker.backend->compile(worker.body);
     NX_CHECK(has_code(id));
+    if (!request_.frames) return;
+    for (const InlineSiteId site : worker.body.inline_site_ids()) program_.code[id].inline_sites.add(worker.body[site]);
   }
 
   bool has_code(FuncId id) const { return !program_.code[id].bytes.empty(); }
 
   const Module& module_;
+  CodeRequest request_;
   Workers workers_;
   CompiledProgram program_;
   std::vector<bool> is_function_needed_;
@@ -141,8 +140,12 @@ class OptimizedBodies : public BodyProvider {
 
 BackendFactory backend_for(const Target& target) { return target.arch == Arch::X86 ? x86::make_backend : nullptr; }
 
-CompiledProgram generate_code(Compilation& compilation, BackendFactory make_backend, Assembly assembly) {
-  return CodeGeneration(compilation, make_backend, assembly).run();
+CompiledProgram generate_code(Compilation& compilation, BackendFactory make_backend, const CodeRequest& request) {
+  return CodeGeneration(compilation, make_backend, request).run();
+}
+
+bool is_from_std(const Module& module, Location location) {
+  return location.file && module.files[location.file].starts_with("std/");
 }
 
 std::unique_ptr<BodyProvider> optimize_bodies(Compilation& compilation) {

@@ -14,10 +14,23 @@ using BackendFactory = std::unique_ptr<Backend> (*)(const Module&, const Backend
 // Null where the target has no back end.
 BackendFactory backend_for(const Target& target);
 
-enum class Assembly : bool { No, Yes };
+// Each has the exports and `start`, if there is one.
+enum class Roots : u8 {
+  Program,     // and the entry point that calls `start`
+  Library,     // and no more
+  Everything,  // as Program; without `start`, every function that is not from `std/`
+};
 
-// Code for all that `start` and the exports reach; in a module without `start`, for all that is not from `std/`.
-CompiledProgram generate_code(Compilation& compilation, BackendFactory make_backend, Assembly assembly = Assembly::No);
+struct CodeRequest {
+  Roots roots = Roots::Program;
+  bool assembly = false;
+  bool frames = false;  // lines and frame steps, with or without `-g`
+};
+
+// Code for all that the roots reach.
+CompiledProgram generate_code(Compilation& compilation, BackendFactory make_backend, const CodeRequest& request = {});
+
+bool is_from_std(const Module& module, Location location);
 
 // Every function of the module after the optimizer, for text IR and the interpreter. It borrows the module.
 std::unique_ptr<BodyProvider> optimize_bodies(Compilation& compilation);

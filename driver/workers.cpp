@@ -57,13 +57,13 @@ Workers::~Workers() {
   for (const Worker& worker : workers_) compilation_.times.add(worker.times);
 }
 
-void Workers::add_backends(BackendFactory make_backend, Assembly assembly) {
+void Workers::add_backends(BackendFactory make_backend, const CodeRequest& request) {
   const Options& options = compilation_.options;
   for (Worker& worker : workers_) {
     worker.backend = make_backend(compilation_.module(), {.optimize = options.level > 0,
                                                           .verify = options.verify,
-                                                          .assembly = assembly == Assembly::Yes,
-                                                          .debug_info = options.debug_info,
+                                                          .assembly = request.assembly,
+                                                          .debug_info = request.frames,
                                                           .times = times_of(worker)});
   }
 }

@@ -30,7 +30,7 @@ class Workers {
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
 
-  void add_backends(BackendFactory make_backend, Assembly assembly);
+  void add_backends(BackendFactory make_backend, const CodeRequest& request);
   Worker& first() { return workers_.front(); }
   const Callees& callees() const { return callees_; }
 

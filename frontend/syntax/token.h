@@ -27,6 +27,12 @@ static_assert(sizeof(Token) == 8);
 // "+=" or "while"; for a kind without a fixed spelling, words such as "a name".
 std::string_view spelling(TokenKind kind);
 
+constexpr bool is_opening_bracket(TokenKind kind) {
+  return kind == TokenKind::LeftParen || kind == TokenKind::LeftBracket || kind == TokenKind::LeftBrace;
+}
+constexpr bool is_closing_bracket(TokenKind kind) {
+  return kind == TokenKind::RightParen || kind == TokenKind::RightBracket || kind == TokenKind::RightBrace;
+}
 constexpr bool is_shift(TokenKind op) { return op == TokenKind::ShiftLeft || op == TokenKind::ShiftRight; }
 constexpr bool is_equality(TokenKind op) { return op == TokenKind::EqualEqual || op == TokenKind::NotEqual; }
 constexpr bool is_comparison(TokenKind op) {

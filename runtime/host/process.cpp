@@ -9,7 +9,10 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
+#include <sstream>
+#include <vector>
 
 #include "support/check.h"
 
@@ -50,7 +53,8 @@ ChildResult run_in_child(const std::function<int()>& work, Capture capture) {
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(1);
-    if (capture == Capture::Stdout) dup2(ends[1], STDOUT_FILENO);
+    if (capture != Capture::Nothing) dup2(ends[1], STDOUT_FILENO);
+    if (capture == Capture::Everything) dup2(ends[1], STDERR_FILENO);
     const int status = work();
     std::fflush(nullptr);
     _exit(status);
@@ -58,7 +62,7 @@ ChildResult run_in_child(const std::function<int()>& work, Capture capture) {
   if (child < 0) internal_error("cannot start a process: {}", std::strerror(errno));
 
   ChildResult result;
-  if (capture == Capture::Stdout) {
+  if (capture != Capture::Nothing) {
     close(ends[1]);
     read_all(reading_end.number(), result.output);
   }
@@ -67,6 +71,30 @@ ChildResult run_in_child(const std::function<int()>& work, Capture capture) {
   }
   result.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
   return result;
+}
+
+bool is_program_installed(const std::string& name) {
+  if (name.find('/') != std::string::npos) return access(name.c_str(), X_OK) == 0;
+  const char* path = std::getenv("PATH");
+  std::istringstream folders(path != nullptr ? path : "/bin:/usr/bin");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    if (access(((folder.empty() ? "." : folder) + "/" + name).c_str(), X_OK) == 0) return true;
+  }
+  return false;
+}
+
+ChildResult run_tool(std::span<const std::string> command, Capture capture) {
+  std::vector<char*> words;
+  for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
+  words.push_back(nullptr);
+  const auto become_tool = [&] {
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
+    execvp(words[0], words.data());
+    return 127;
+  };
+  return run_in_child(become_tool, capture);
 }
 
 }  // namespace nx

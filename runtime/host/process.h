@@ -2,7 +2,10 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
+
+#include "support/integers.h"
 
 namespace nx {
 
@@ -27,12 +30,17 @@ bool read_all(int descriptor, std::string& bytes, size_t limit = std::string::np
 
 struct ChildResult {
   int status = 0;      // as a shell gives it: 128 plus the signal that killed the child
-  std::string output;  // its stdout, if that was captured
+  std::string output;  // what was captured
 };
 
-enum class Capture : bool { Nothing, Stdout };
+enum class Capture : u8 { Nothing, Stdout, Everything };
 
 // Runs `work` in a copy of this process, which exits with its result. No other thread may be running.
 ChildResult run_in_child(const std::function<int()>& work, Capture capture = Capture::Nothing);
+
+// Whether `name` is a program's path, or that of one in $PATH.
+bool is_program_installed(const std::string& name);
+// Runs another program, with no shell between. Its status is 127 if it cannot be started.
+ChildResult run_tool(std::span<const std::string> command, Capture capture = Capture::Nothing);
 
 }  // namespace nx

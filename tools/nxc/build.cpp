@@ -5,12 +5,15 @@
 namespace nx {
 namespace {
 
-// Text goes to stdout. An executable gets its source's name, in the current folder.
+// Text goes to stdout. Any other output gets its source's name, in the current folder.
 std::string default_output(const CommandLine& line) {
-  if (line.emit != Emit::Executable) return "-";
   const std::string name = line.options.path.substr(line.options.path.rfind('/') + 1);
   const size_t dot = name.rfind('.');
-  return dot == 0 || dot == std::string::npos ? name + ".out" : name.substr(0, dot);
+  const std::string stem = dot == 0 ? name : name.substr(0, dot);
+  if (line.emit == Emit::Object) return stem + ".o";
+  if (line.emit == Emit::Shared) return "lib" + stem + ".so";
+  if (line.emit == Emit::Executable) return stem == name ? name + ".out" : stem;
+  return "-";
 }
 
 }  // namespace
@@ -20,7 +23,7 @@ int command_build(const CommandLine& line) {
   const FileMode mode = line.emit == Emit::Executable ? FileMode::Executable : FileMode::Plain;
   return with_compilation(line.options, [&](Compilation& compilation) {
     DiskSources disk;
-    if (!load_input(compilation, disk, entry_for(line.emit))) return kInputError;
+    if (!load_for_output(compilation, disk, line.emit)) return kInputError;
     if (!disk.check_not_input(path, compilation.diagnostics)) return kInputError;
     const std::optional<std::string> bytes = build_output(compilation, line.emit);
     return bytes && write_output(path, *bytes, mode, compilation.diagnostics) ? kSuccess : kInputError;

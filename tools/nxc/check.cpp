@@ -5,16 +5,10 @@
 namespace nx {
 
 int command_check(const CommandLine& line) {
-  int status = kSuccess;
-  Options options = line.options;
-  for (const std::string& file : line.files) {
-    options.path = file;
-    status = std::max(status, with_compilation(options, [](Compilation& compilation) {
-                        DiskSources disk;
-                        return check_input(compilation, disk, Entry::MainIfAny) ? kSuccess : kInputError;
-                      }));
-  }
-  return status;
+  return for_each_file(line, [](Compilation& compilation) {
+    DiskSources disk;
+    return check_input(compilation, disk, Entry::MainIfAny);
+  });
 }
 
 }  // namespace nx

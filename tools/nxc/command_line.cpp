@@ -26,7 +26,9 @@ struct Spellings {
   bool interpret = false;
 };
 
-const std::map<std::string, Emit> kEmitNames{{"exe", Emit::Executable}, {"asm", Emit::Assembly}, {"ir", Emit::Ir}};
+const std::map<std::string, Emit> kEmitNames{{"exe", Emit::Executable}, {"obj", Emit::Object},
+                                             {"shared", Emit::Shared},  {"header", Emit::Header},
+                                             {"asm", Emit::Assembly},   {"ir", Emit::Ir}};
 
 class CommandLineParser {
  public:
@@ -34,12 +36,19 @@ class CommandLineParser {
     app_.set_version_flag("--version", "nxc " NX_VERSION);
     app_.footer(kExamples);
     add_run_options(add_command("run", "Compile a program and run it", command_run, 1));
-    add_build_options(add_command("build", "Write an executable, assembly or IR", command_build, 1));
+    add_build_options(
+        add_command("build", "Write an executable, a library, a header, assembly or IR", command_build, 1));
     add_run_options(add_command("test", "Run the `test` blocks", command_test, kAnyNumber));
     CLI::App& check = add_command("check", "Report errors", command_check, kAnyNumber);
     add_run_options(check);
     check.add_flag("--check-std", line_.options.check_all_std, "Also check the parts of std/ that nothing reaches");
     add_opt_options(add_command("opt", "Run passes on text IR and print it", command_opt, 1));
+    add_command("fmt", "Put source files into the one style", command_fmt, kAnyNumber)
+        .add_flag("--check", line_.only_check, "Change nothing, and fail if a file would change");
+    CLI::App& doc = add_command("doc", "Print a reference page from doc comments", command_doc, 0);
+    doc.add_option("FILE", line_.files, "Nx source")->take_all();
+    doc.add_flag("--std", line_.whole_std, "Of the standard library");
+    doc.require_option(1);
     CLI::App& ops = add_command("ops", "List the opcodes and what each target offers", command_ops, 0);
     ops.add_flag("--json", line_.json, "As JSON");
     ops.add_flag("--markdown", line_.markdown, "As the reference page");

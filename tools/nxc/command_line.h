@@ -23,6 +23,8 @@ struct CommandLine {
   Emit emit = Emit::Executable;
   std::string output;
   std::vector<std::string> passes;
+  bool only_check = false;
+  bool whole_std = false;
   bool json = false;
   bool markdown = false;
 };
@@ -33,6 +35,8 @@ std::variant<CommandLine, int> parse_command_line(std::vector<std::string> words
 // One file each.
 int command_build(const CommandLine& line);
 int command_check(const CommandLine& line);
+int command_doc(const CommandLine& line);
+int command_fmt(const CommandLine& line);
 int command_ops(const CommandLine& line);
 int command_opt(const CommandLine& line);
 int command_run(const CommandLine& line);
@@ -41,5 +45,7 @@ int command_test(const CommandLine& line);
 // Calls `work`, which gives an exit status or, after an error, nothing. Then prints the compilation's report, and
 // turns an internal error into its exit status.
 int with_compilation(const Options& options, const std::function<std::optional<int>(Compilation&)>& work);
+// The same for each of the files. `work` gives false after an error, and the worst status counts.
+int for_each_file(const CommandLine& line, const std::function<bool(Compilation&)>& work);
 
 }  // namespace nx

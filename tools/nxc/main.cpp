@@ -33,6 +33,18 @@ int with_compilation(const Options& options, const std::function<std::optional<i
   return status;
 }
 
+int for_each_file(const CommandLine& line, const std::function<bool(Compilation&)>& work) {
+  int worst = kSuccess;
+  Options options = line.options;
+  for (const std::string& file : line.files) {
+    options.path = file;
+    const int status =
+        with_compilation(options, [&](Compilation& compilation) { return work(compilation) ? kSuccess : kInputError; });
+    worst = std::max(worst, status);
+  }
+  return worst;
+}
+
 }  // namespace nx
 
 int main(int count, char** words) {

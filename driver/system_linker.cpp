@@ -1,0 +1,59 @@
+#include "driver/system_linker.h"
+
+#include <cstdlib>
+
+#include "driver/files.h"
+#include "driver/messages.h"
+#include "runtime/host/process.h"
+#include "runtime/host/temporary.h"
+
+namespace nx {
+namespace {
+
+std::string c_compiler_for(const Target& target) {
+  if (const char* chosen = std::getenv("NXC_CC")) return chosen;
+  return target.arch == Arch::Riscv ? "riscv64-linux-gnu-gcc" : "cc";
+}
+
+void add_library_options(std::vector<std::string>& command, const Options& options) {
+  for (const std::string& folder : options.library_dirs) {
+    // The result finds its libraries where the build did, as `nxc run` would.
+    std::error_code unknown_folder;
+    const std::string path = std::filesystem::absolute(folder, unknown_folder);
+    command.insert(command.end(), {"-L" + path, "-Xlinker", "-rpath", "-Xlinker", path});
+  }
+  for (const std::string& name : options.libraries) command.push_back("-l" + name);
+}
+
+}  // namespace
+
+std::optional<std::string> link_with_c_compiler(Compilation& compilation, std::string_view object, Linked kind) {
+  const Target& target = compilation.module().target;
+  Diagnostics& diagnostics = compilation.diagnostics;
+  const std::string compiler = c_compiler_for(target);
+  if (!is_program_installed(compiler)) {
+    diagnostics.error({}, messages::kNoCCompiler, compiler)
+        .with_fix(fmt::format("install the package {}, or name a compiler in NXC_CC",
+                              target.arch == Arch::Riscv ? "gcc-riscv64-linux-gnu" : "gcc"));
+    return std::nullopt;
+  }
+  const TemporaryFolder folder;
+  const std::string input = folder.path_of("program.o");
+  const std::string output = folder.path_of("program");
+  if (!write_output(input, object, FileMode::Plain, diagnostics)) return std::nullopt;
+
+  std::vector<std::string> command{compiler, input, "-o", output, "-pthread"};
+  if (kind == Linked::SharedLibrary) command.emplace_back("-shared");
+  // So that it runs under QEMU, on a machine that has no RISC-V libraries where a loader would look.
+  if (kind == Linked::Executable && target.arch == Arch::Riscv) command.emplace_back("-static");
+  add_library_options(command, compilation.options);
+  const ChildResult linked = run_tool(command, Capture::Everything);
+  FileContents result = DiskSources().read_file(output);
+  if (linked.status == 0 && result.status == FileContents::Status::Read) return std::move(result.bytes);
+  diagnostics
+      .error({}, messages::kLinkFailed, compiler, linked.output.substr(0, linked.output.find_last_not_of('\n') + 1))
+      .with_fix("name each library with -l, and its folder with -L");
+  return std::nullopt;
+}
+
+}  // namespace nx
