@@ -4,6 +4,7 @@
 
 #include "driver/build.h"
 #include "driver/messages.h"
+#include "ir/interp/machine.h"
 #include "runtime/host/loader.h"
 #include "runtime/host/process.h"
 #include "runtime/host/run_in_process.h"
@@ -41,8 +42,12 @@ std::optional<int> run_interpreted(Compilation& compilation, std::span<const std
   if (!check_whole_program(compilation)) return std::nullopt;
   const std::unique_ptr<BodyProvider> bodies = optimize_bodies(compilation);
   print_report(compilation);
-  static_cast<void>(arguments);
-  return std::nullopt;
+  interp::HostOptions options{.arguments = {arguments.begin(), arguments.end()}};
+  for (char** entry = environ; *entry != nullptr; ++entry) options.environment.emplace_back(*entry);
+  const std::unique_ptr<interp::Host> host = interp::make_host(compilation.module().target, std::move(options));
+  const interp::Outcome outcome = interp::Machine(*bodies, *host).run_program();
+  write_all(STDERR_FILENO, outcome.report);
+  return interp::exit_status(outcome);
 }
 
 }  // namespace
