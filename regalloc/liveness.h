@@ -62,8 +62,10 @@ Liveness analyze_liveness(const MachineFunction& function, const Flow& flow, u32
 // Whether use `index` is simply read from the register of a tied operand 0, whose input has the same value.
 inline bool shares_tied_register(std::span<const MachineOperand> list, u32 index) {
   const MachineOperand& result = list[0];
+  const auto is_tied_to_it = [&](const MachineOperand& other) { return other.is_tied() && other.detail == index; };
   return result.constraint == Constraint::Tied && list[index].role == OperandRole::Use &&
-         list[index].constraint != Constraint::Fixed && list[index].vreg == list[result.detail].vreg;
+         list[index].constraint != Constraint::Fixed && list[index].vreg == list[result.detail].vreg &&
+         std::none_of(list.begin() + 1, list.end(), is_tied_to_it);
 }
 
 }  // namespace nx

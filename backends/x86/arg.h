@@ -12,6 +12,9 @@ inline constexpr u8 kNoRegister = 0xff;
 constexpr PhysReg physical(Gpr reg) { return phys_reg(RegClass::Int, reg); }
 constexpr PhysReg physical_xmm(u32 number) { return phys_reg(RegClass::Float, number); }
 
+inline constexpr u32 kCalleeSavedGprs = 1U << Rbx | 1U << Rbp | 1U << R12 | 1U << R13 | 1U << R14 | 1U << R15;
+inline constexpr RegSet kCallerSaved = RegSet::of(0xFFFF & ~kCalleeSavedGprs & ~(1U << Rsp), 0xFFFF);
+
 // The first sixteen have the hardware's numbers. Each stands beside its opposite.
 enum class Condition : u8 {
   Overflow,
@@ -49,9 +52,11 @@ enum class Anchor : u8 {
   // The emitter turns these into offsets from the stack or frame pointer. They may go with an index.
   FrameObject,
   StackArguments,  // the function's own
+  CallArguments,
 };
 
 constexpr bool is_relative(Anchor anchor) { return anchor != Anchor::None && anchor < Anchor::FrameObject; }
+constexpr bool is_slot(Anchor anchor) { return anchor == Anchor::FunctionSlot || anchor == Anchor::GlobalSlot; }
 
 struct Arg {
   enum class Kind : u8 { Gpr, Vector, Memory, Immediate };

@@ -17,12 +17,15 @@ class Listing;
 
 using Label = Id<struct LabelTag>;
 
+// What a relative operand of the function `user` is anchored to.
+SymbolRef anchor_symbol(const Arg& memory, FuncId user);
+
 class Assembler {
  public:
   Assembler(const Module& module, bool with_text);
   ~Assembler();
 
-  // The labels numbered below `label_count` exist from the start.
+  // The labels numbered below `label_count` exist from the start. Without a function, it is the entry point.
   void begin(FuncId function, u32 label_count);
   bool has(Feature feature) const { return features_.has(feature); }
 
@@ -47,7 +50,7 @@ class Assembler {
   // Pads to a multiple of `alignment`, unless that takes more than `most` bytes.
   void align(u32 alignment, u32 most);
   // The four bytes at `entry` in the constants are to hold the distance from `table` to the label.
-  void table_entry(u32 table, u32 entry, Label target) { table_entries_.push_back({table, entry, target}); }
+  void table_entry(u32 table, u32 entry, Label target);
 
   void mark_line(Location location, InlineSiteId inline_site);
   void mark_frame(FrameStep::Kind kind, u8 dwarf_register = 0, i64 distance = 0);
@@ -89,9 +92,10 @@ class Assembler {
   template <typename Item>
   void copy_placed(const std::vector<Placed<Item>>& from, std::vector<Item>& to) const;
   void encode(Opcode opcode, std::span<const Arg> args, Condition condition, bool vex);
-  void relocate(const Arg& memory, u32 bytes_after);
+  void relocate(u32 offset, RelocationKind kind, SymbolRef symbol, i64 displacement);
   void transfer(FuncId callee, bool returns);
   void measure_gaps();
+  i32 distance_of(size_t gap) const;
   bool lengthen_jumps(bool all);
   void write_bytes(std::vector<u8>& bytes) const;
 

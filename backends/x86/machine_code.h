@@ -5,6 +5,7 @@
 #include "backends/common/frame_layout.h"
 #include "backends/x86/arg.h"
 #include "backends/x86/opcodes.h"
+#include "ir/records.h"
 
 namespace nx::x86 {
 
@@ -34,6 +35,9 @@ inline constexpr u8 kOnlyZeroOrSign = 4;     // a test of a register, whose user
 // The `immediate` of a call that goes through its first operand.
 inline constexpr i64 kIndirect = -1;
 
+// The `origin` of what stems from no instruction.
+inline constexpr u32 kNoOrigin = InstrId::kNone;
+
 struct MachineCode {
   MachineFunction function;
   std::vector<Arg> args;  // where each would have a register, it has the position of a machine operand
@@ -43,6 +47,12 @@ struct MachineCode {
   u32 outgoing_bytes = 0;   // for the stack arguments of calls
   u32 stack_alignment = 0;  // if the function must align its own stack, and so needs a frame pointer
   bool has_calls = false;
+  bool has_tail_calls = false;
+  bool has_wide_vectors = false;
+
+  void clear();
+  // Of something on the stack.
+  void require_alignment(u32 alignment);
 };
 
 }  // namespace nx::x86

@@ -12,6 +12,8 @@ constexpr OpcodeInfo kOpcodeRows[] = {
     {.mnemonic = "branch", .flags = FlagsEffect::Reads},
     {"table jump"},
     {.mnemonic = "check", .flags = FlagsEffect::Reads},
+    {.mnemonic = "move if", .flags = FlagsEffect::Reads},
+    {.mnemonic = "fixup", .flags = FlagsEffect::Reads},
     {"trap"},
     {"call"},
     {"tail call"},

@@ -18,6 +18,8 @@ enum class Opcode : u16 {
   Branch,     // to the first successor if the condition holds, else to the second
   TableJump,  // the successors are the table's entries
   Check,      // traps if the condition holds
+  MoveIf,     // `cmov` for vector registers
+  Fixup,      // see Selector::fixup
   Trap,       // calls the routine in `immediate`
   Call,       // to the function in `immediate`, or else through the first operand
   TailCall,   // the same

@@ -19,6 +19,10 @@ namespace nx::x86 {
 
 RegKind register_kind(TypeId type);
 
+constexpr bool is_scale(u64 factor) { return factor == 1 || factor == 2 || factor == 4 || factor == 8; }
+// It leaves room in a displacement for the place of a frame object, and for `Operand::plus`.
+constexpr bool is_foldable_offset(i64 offset) { return fits_signed(offset, 29); }
+
 class Selector {
  public:
   Selector(const Module& module, MachineCode& machine) : module_(module), machine_(machine) {}
@@ -40,9 +44,11 @@ class Selector {
     const VReg known = value.index < regs_.size() ? regs_[value.index] : VReg();
     return known ? known : assign_reg(value);
   }
-  bool is_wanted(ValueId value) const { return static_cast<bool>(regs_[value.index]); }
+  bool is_wanted(ValueId value) const { return value.index < regs_.size() && regs_[value.index]; }
   // In place of defining `reg(value)`: the value is in `vreg`, which is not defined again. It costs no move.
   void bind(ValueId value, VReg vreg);
+  // Good until the next call.
+  std::span<const VReg> regs_of(std::span<const ValueId> values);
   VReg new_gpr() { return code().new_vreg(kGprKind); }
   VReg new_vector(u32 size) { return code().new_vreg(vector_kind(size)); }
 
@@ -51,6 +57,7 @@ class Selector {
   // A scalar, or a vector with these bits in each lane.
   VReg constant(TypeId type, u64 lane_bits) { return reg(body_->repeated_constant(type, lane_bits)); }
   VReg constant(TypeId type, std::span<const u8> bytes) { return reg(body_->vector_constant(type, bytes)); }
+  VReg recipe(Recipe recipe, i64 payload, RegKind kind = kGprKind);
   // The address of a new table among the function's constants.
   Operand table(std::span<const u8> bytes, u32 alignment);
 
@@ -58,6 +65,7 @@ class Selector {
 
   // The instruction that makes `value`, if it has this opcode, stands in the current block and has no other user.
   const Instr* match(ValueId value, Op op) const;
+  bool is_here(const Instr& instr) const { return instr.block == block_; }
   // Whether `value` is made near enough that making it again here does no more work than the program did.
   bool is_near(ValueId value) const;
   // The load that makes `value`, if it has no other user and would read the same here.
@@ -88,6 +96,8 @@ class Selector {
   }
   // `a op b` for an instruction on general registers that overwrites its first operand.
   VReg binary(Opcode opcode, u32 size, VReg a, const Operand& b);
+  // Defines `result` as the product, and returns it.
+  VReg multiply(VReg result, VReg value, i64 factor, u32 size);
 
   // An SSE or AVX instruction of `width` bytes: 16 or 32, or for a scalar one the size of its general register or else
   // of its float. `inputs` are the operands of its form without the result; a `Fused` one starts with the addend, and
@@ -106,6 +116,8 @@ class Selector {
   // It gets an Arg for each operand, as large as its register. It may change the flags, its definitions and its
   // temporaries, and nothing else; use `early_def` for a result that is written before the last input is read.
   MachineInstr& sequence(Expansion expand, std::initializer_list<MachineOperand> operands, i64 immediate = 0);
+  // The same, out of line, and run only if the condition holds. Its definitions are tied.
+  void fixup(Condition condition, Expansion expand, std::initializer_list<MachineOperand> operands, i64 immediate);
 
   // Blocks.
 
@@ -120,13 +132,32 @@ class Selector {
   u32 frame_object(const Instr& alloca);
 
  private:
+  struct AddressParts {
+    ValueId base;
+    ValueId index;
+    u32 scale = 1;
+    i64 offset = 0;
+  };
+
+  bool is_cold(BlockId block) const { return layout_->places[block].is_cold; }
+  bool is_constant(const Operand& operand) const { return code().vregs[operand.first.vreg].is_constant(); }
+  bool needs_code(ValueId value) const;
   VReg assign_reg(ValueId value);
+  std::optional<ValueLoc> frame_address(ValueId value);
   VReg make_constant(ValueId id);
+  VReg pooled_constant(std::span<const u8> bytes);
   void select_block(BlockId block);
   void select_instr(const Instr& instr);
   void resolve_aliases();
   bool has_clean_top(ValueId value, u32 depth) const;
   Operand fit_vector_input(const Operand& input, const OpcodeInfo& info, u32 width, bool is_rm);
+  Operand vector_result(VReg result, const OpcodeInfo& info, u32 width);
+  void emit_with_vector_result(Opcode opcode, std::span<Operand> list);
+  bool fold_step(AddressParts& parts) const;
+  void fold_index(AddressParts& parts) const;
+  Operand address_from(AddressParts parts);
+  Operand base_address(ValueId pointer, bool has_index);
+  Operand with_index(Operand start, const AddressParts& parts);
 
   struct Alias {
     VReg from;
@@ -140,6 +171,7 @@ class Selector {
   FeatureSet features_;
   BlockId block_;
   InstrId instr_;
+  u32 arm_start_ = 0;       // the first machine instruction of the arm in hand
   std::vector<VReg> regs_;  // by value
   std::vector<Alias> aliases_;
   std::vector<VReg> renamed_;

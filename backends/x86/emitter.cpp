@@ -1,0 +1,371 @@
+// backends/x86/emitter.cpp: one walk over the allocated blocks. It puts locations into operands, expands the pseudo
+// opcodes, makes constants, and leaves failed checks and fix-ups to stubs after the last block. Cost: linear.
+#include "backends/x86/emitter.h"
+
+#include "backends/x86/block_states.h"
+#include "backends/x86/frame.h"
+#include "support/check.h"
+
+namespace nx::x86 {
+namespace {
+
+constexpr u32 kMostArgs = 4;
+constexpr u32 kFlagsLookahead = 12;
+constexpr u32 kLoopAlignment = 16;
+constexpr u32 kMostLoopPadding = 15;
+
+Opcode opcode_of(const MachineInstr& instr) { return static_cast<Opcode>(instr.opcode); }
+Condition condition_of(const MachineInstr& instr) { return static_cast<Condition>(instr.condition); }
+u8 number_of(const ValueLoc& location) { return static_cast<u8>(reg_number(location.reg)); }
+
+Arg displaced(Arg memory, i64 bytes) {
+  memory.value += bytes;
+  return memory;
+}
+
+class Emitter {
+ public:
+  Emitter(const EmitterInput& input, Assembler& assembler, Arena& arena)
+      : module_(input.module),
+        options_(input.options),
+        body_(input.body),
+        machine_(input.machine),
+        allocation_(input.allocation),
+        assembler_(assembler),
+        arena_(arena),
+        frame_(input.machine, allocation_, assembler, options_.debug_info),
+        states_(find_block_states(machine_, allocation_, options_.optimize && frame_.can_wait() && !frame_.is_empty(),
+                                  arena)),
+        stubs_(arena) {}
+
+  void run() {
+    if (marks_lines()) assembler_.mark_line(module_.functions[body_.function()].location, {});
+    const std::span<const MachineBlockId> layout = allocation_.layout;
+    for (size_t position = 0; position < layout.size(); ++position) {
+      next_ = position + 1 < layout.size() ? layout[position + 1] : MachineBlockId();
+      emit_block(layout[position]);
+    }
+    for (const Stub& stub : stubs_) emit_stub(stub);
+  }
+
+ private:
+  // The out-of-line part of a check or a fix-up.
+  struct Stub {
+    const MachineInstr* instr;
+    Label start;
+    Label resume;
+    bool has_frame;
+  };
+
+  // ---- Blocks
+
+  // Each block has two labels: before its prologue, if it has one, and after it.
+  static Label outer_label(MachineBlockId block) { return Label(2 * block.index); }
+  static Label inner_label(MachineBlockId block) { return Label(2 * block.index + 1); }
+  bool needs_prologue(MachineBlockId target) const { return states_[target].builds_frame && !frame_.is_built(); }
+  Label label_of(MachineBlockId target) const {
+    return needs_prologue(target) ? outer_label(target) : inner_label(target);
+  }
+  bool falls_into(MachineBlockId target) const {
+    return target == next_ && (!states_[target].builds_frame || !frame_.is_built());
+  }
+
+  void emit_block(MachineBlockId block) {
+    const BlockState& state = states_[block];
+    block_ = block;
+    if (state.builds_frame) {
+      assembler_.bind(outer_label(block));
+      frame_.emit_prologue();
+    }
+    if (state.starts_loop && options_.optimize) assembler_.align(kLoopAlignment, kMostLoopPadding);
+    assembler_.bind(inner_label(block));
+    frame_.assume_built(state.has_frame);
+    has_dirty_uppers_ = state.has_dirty_uppers;
+    flags_describe_ = {};
+    for (rest_ = allocation_.steps_of(block); !rest_.empty();) {
+      const Step step = rest_.front();
+      rest_ = rest_.subspan(1);
+      if (step.is_edit()) {
+        emit_edit(allocation_.edits[step.index()]);
+      } else {
+        emit_instr(Allocation::instr(machine_.function, step));
+      }
+    }
+  }
+
+  void emit_jump(MachineBlockId target) {
+    if (!falls_into(target)) assembler_.jump(label_of(target));
+  }
+
+  void emit_branch(Condition condition) {
+    MachineBlockId taken = allocation_.successors_of(block_)[0];
+    MachineBlockId otherwise = allocation_.successors_of(block_)[1];
+    const auto is_rarer = [&](MachineBlockId a, MachineBlockId b) {
+      return allocation_.blocks[a].cold && !allocation_.blocks[b].cold;
+    };
+    if (falls_into(taken) || (!falls_into(otherwise) && is_rarer(taken, otherwise))) {
+      std::swap(taken, otherwise);
+      condition = opposite(condition);
+    }
+    assembler_.jump(label_of(taken), condition);
+    emit_jump(otherwise);
+  }
+
+  void emit_table_jump(const MachineInstr& instr, const Arg& target) {
+    assembler_.emit(Opcode::JumpTo, {target});
+    const auto table = static_cast<u32>(instr.immediate);
+    u32 entry = table;
+    for (const MachineBlockId successor : allocation_.successors_of(block_)) {
+      assembler_.table_entry(table, entry, label_of(successor));
+      entry += 4;
+    }
+  }
+
+  // ---- Operands
+
+  Arg arg_at(const ValueLoc& location, u32 size) const {
+    if (location.is_register()) {
+      const bool is_general = class_of(location.reg) == RegClass::Int;
+      return is_general ? Arg::gpr(number_of(location), size) : Arg::vector(number_of(location), size);
+    }
+    if (location.is_slot()) return frame_.slot(location.index, size);
+    if (static_cast<Recipe>(location.index) == Recipe::Pooled) {
+      return Arg::anchored(Anchor::Constants, 0, location.value, size);
+    }
+    NX_CHECK(static_cast<Recipe>(location.index) == Recipe::StackArgument);
+    return displaced(frame_.stack_arguments(), location.value).sized(size);
+  }
+
+  Arg placed(Arg arg, std::span<const ValueLoc> locations) const {
+    if (arg.is_register()) return arg_at(locations[arg.reg], arg.size);
+    if (!arg.is_memory()) return arg;
+    if (arg.reg != kNoRegister) arg.reg = number_of(locations[arg.reg]);
+    if (arg.index != kNoRegister) arg.index = number_of(locations[arg.index]);
+    if (arg.anchor < Anchor::FrameObject) return arg;
+    const Arg start = arg.anchor == Anchor::FrameObject      ? frame_.object(arg.symbol)
+                      : arg.anchor == Anchor::StackArguments ? frame_.stack_arguments()
+                                                             : Arg::memory(Rsp);
+    return displaced(start, arg.value).indexed(arg.index, arg.scale).sized(arg.size);
+  }
+
+  // ---- Edits
+
+  // The flags never pass from one block to another.
+  bool are_flags_live() const {
+    for (const Step step : rest_.first(std::min<size_t>(rest_.size(), kFlagsLookahead))) {
+      if (step.is_edit()) continue;
+      const FlagsEffect effect = opcode_info(opcode_of(Allocation::instr(machine_.function, step))).flags;
+      if (effect != FlagsEffect::Keeps) return effect == FlagsEffect::Reads;
+    }
+    return true;
+  }
+
+  void make_integer(const Arg& to, i64 value) {
+    if (value != 0 || are_flags_live()) return assembler_.move_immediate(to.reg, value);
+    assembler_.zero(to);
+    flags_describe_ = {};
+  }
+
+  void make_address(const Arg& to, Linkage linkage, Anchor direct, Anchor slot, u32 symbol) {
+    const bool is_extern = linkage == Linkage::Extern;
+    assembler_.emit(is_extern ? Opcode::Mov : Opcode::Lea, {to, Arg::anchored(is_extern ? slot : direct, symbol)});
+  }
+
+  void make_constant(const Arg& to, const ValueLoc& from) {
+    const auto symbol = static_cast<u32>(from.value);
+    switch (static_cast<Recipe>(from.index)) {
+      case Recipe::Integer: return make_integer(to, from.value);
+      case Recipe::Zero: return assembler_.zero(to);
+      case Recipe::Ones: return assembler_.emit(Opcode::Pcmpeqd, {to, to, to});
+      case Recipe::Pooled:
+      case Recipe::StackArgument: return assembler_.move(to, arg_at(from, to.size));
+      case Recipe::PoolAddress:
+        return assembler_.emit(Opcode::Lea, {to, Arg::anchored(Anchor::Constants, 0, from.value)});
+      case Recipe::StackArgumentAddress:
+        return assembler_.emit(Opcode::Lea, {to, displaced(frame_.stack_arguments(), from.value)});
+      case Recipe::Function:
+        return make_address(to, module_.functions[FuncId(symbol)].linkage, Anchor::Function, Anchor::FunctionSlot,
+                            symbol);
+      case Recipe::Global:
+        return make_address(to, module_.globals[GlobalId(symbol)].linkage, Anchor::Global, Anchor::GlobalSlot, symbol);
+    }
+  }
+
+  void emit_edit(const Edit& edit) {
+    const Arg to = arg_at(edit.to, edit.to.type.size);
+    has_dirty_uppers_ |= is_ymm(edit.to);
+    if (to.same_register(flags_describe_)) flags_describe_ = {};
+    switch (edit.from.kind) {
+      case VL_REGISTER:
+      case VL_SPILLED: return assembler_.move(to, arg_at(edit.from, to.size));
+      case VL_REMAT: return make_constant(to, edit.from);
+      case VL_ALLOCA:
+        return assembler_.emit(Opcode::Lea, {to, displaced(frame_.object(edit.from.index), edit.from.value)});
+    }
+  }
+
+  // ---- Instructions
+
+  bool marks_lines() const { return options_.debug_info || options_.assembly; }
+
+  void mark_line(const MachineInstr& instr) {
+    if (!marks_lines() || instr.origin == kNoOrigin || opcode_of(instr) == Opcode::Jump) return;
+    const Instr& origin = body_[InstrId(instr.origin)];
+    if (origin.location.line == 0 || (origin.location == location_ && origin.inline_site == inline_site_)) return;
+    location_ = origin.location;
+    inline_site_ = origin.inline_site;
+    assembler_.mark_line(location_, inline_site_);
+  }
+
+  void emit_instr(const MachineInstr& instr) {
+    mark_line(instr);
+    const std::span<const ValueLoc> locations = allocation_.operands_of(instr);
+    std::array<Arg, kMostArgs> args;
+    for (u32 position = 0; position < instr.extra; ++position) {
+      args[position] = placed(machine_.args[instr.displacement + position], locations);
+    }
+    if (instr.opcode >= kFirstRow) {
+      emit_row(instr, std::span(args).first(instr.extra));
+    } else {
+      flags_describe_ = {};
+      emit_pseudo(instr, args);
+    }
+    if (machine_.has_wide_vectors) has_dirty_uppers_ |= std::any_of(locations.begin(), locations.end(), is_ymm);
+  }
+
+  void emit_row(const MachineInstr& instr, std::span<const Arg> args) {
+    const Opcode opcode = opcode_of(instr);
+    const Arg described = std::exchange(flags_describe_, {});
+    if (opcode == Opcode::Cmp && args[0].is_register() && args[1].is_immediate() && args[1].value == 0) {
+      const bool is_known = args[0].same_register(described) && args[0].size == described.size;
+      if (!is_known || (instr.mode & kOnlyZeroOrSign) == 0) assembler_.emit(Opcode::Test, {args[0], args[0]});
+      return;
+    }
+    assembler_.emit(opcode, args, condition_of(instr));
+    if (opcode_info(opcode).flags == FlagsEffect::Result) flags_describe_ = args[0];
+  }
+
+  void emit_pseudo(const MachineInstr& instr, std::span<const Arg> args) {
+    switch (opcode_of(instr)) {
+      case Opcode::Arguments: return;
+      case Opcode::Jump: return emit_jump(allocation_.successors_of(block_)[0]);
+      case Opcode::Branch: return emit_branch(condition_of(instr));
+      case Opcode::TableJump: return emit_table_jump(instr, args[0]);
+      case Opcode::Sum: return emit_sum(args[0], args[1], args[2]);
+      case Opcode::MoveIf: return emit_move_if(condition_of(instr), args[0], args[1]);
+      case Opcode::Check:
+      case Opcode::Fixup: return emit_jump_to_stub(instr);
+      case Opcode::Trap: return emit_trap(FuncId(static_cast<u32>(instr.immediate)));
+      case Opcode::Call:
+      case Opcode::TailCall:
+      case Opcode::Return: return emit_transfer(instr);
+      case Opcode::Sequence: return expand(instr);
+      default: internal_error("`{}` reached the emitter", opcode_info(opcode_of(instr)).mnemonic);
+    }
+  }
+
+  void emit_sum(const Arg& sum, Arg a, Arg b) {
+    if (sum.same_register(b)) std::swap(a, b);
+    if (!sum.same_register(a)) {
+      if (b.is_immediate()) return assembler_.emit(Opcode::Lea, {sum, Arg::memory(a.reg, b.value)});
+      if (b.is_register()) return assembler_.emit(Opcode::Lea, {sum, Arg::memory(a.reg).indexed(b.reg)});
+      assembler_.move(sum, a);
+    }
+    assembler_.emit(Opcode::Add, {sum, b});
+    flags_describe_ = sum;
+  }
+
+  void emit_move_if(Condition condition, const Arg& to, const Arg& from) {
+    const Label done = assembler_.new_label();
+    assembler_.jump(done, opposite(condition));
+    assembler_.move(to, from);
+    assembler_.bind(done);
+  }
+
+  // The return address is inside the function, where a debugger looks for it.
+  void emit_trap(FuncId routine) {
+    if (routine) assembler_.call(routine);
+    if (!routine || options_.debug_info) assembler_.emit(Opcode::Ud2);
+  }
+
+  // SSE code is slow while the upper halves of the ymm registers are in use.
+  void emit_transfer(const MachineInstr& instr) {
+    if (std::exchange(has_dirty_uppers_, false) && (instr.mode & kPassesWideVectors) == 0) {
+      assembler_.emit(Opcode::Vzeroupper);
+    }
+    const bool returns_here = opcode_of(instr) == Opcode::Call;
+    if (!returns_here) frame_.emit_epilogue();
+    if (opcode_of(instr) == Opcode::Return) return assembler_.emit(Opcode::Ret);
+    if (instr.immediate == kIndirect) {
+      return assembler_.emit(returns_here ? Opcode::CallTo : Opcode::JumpTo,
+                             {arg_at(allocation_.operands_of(instr)[0], 8)});
+    }
+    const FuncId callee(static_cast<u32>(instr.immediate));
+    returns_here ? assembler_.call(callee) : assembler_.tail_call(callee);
+  }
+
+  void expand(const MachineInstr& instr) {
+    const std::span<const ValueLoc> locations = allocation_.operands_of(instr);
+    const std::span<Arg> args = arena_.array<Arg>(locations.size());
+    for (size_t position = 0; position < args.size(); ++position) {
+      args[position] = arg_at(locations[position], locations[position].type.size);
+    }
+    machine_.expansions[instr.displacement](assembler_, args, instr.immediate);
+  }
+
+  // ---- Stubs
+
+  void emit_jump_to_stub(const MachineInstr& instr) {
+    const bool resumes = opcode_of(instr) == Opcode::Fixup;
+    const Stub stub{&instr, assembler_.new_label(), resumes ? assembler_.new_label() : Label(), frame_.is_built()};
+    assembler_.jump(stub.start, condition_of(instr));
+    if (resumes) assembler_.bind(stub.resume);
+    stubs_.push_back(stub);
+  }
+
+  void emit_stub(const Stub& stub) {
+    assembler_.bind(stub.start);
+    frame_.assume_built(stub.has_frame);
+    mark_line(*stub.instr);
+    if (stub.resume) {
+      expand(*stub.instr);
+      assembler_.jump(stub.resume);
+    } else {
+      assembler_.move_immediate(Rdi, stub.instr->immediate);
+      emit_trap(module_.routine(Routine::Trap));
+    }
+  }
+
+  const Module& module_;
+  const BackendOptions& options_;
+  const Body& body_;
+  const MachineCode& machine_;
+  const Allocation& allocation_;
+  Assembler& assembler_;
+  Arena& arena_;
+  Frame frame_;
+  BlockStates states_;
+  ArenaVector<Stub> stubs_;
+  Location location_;
+  InlineSiteId inline_site_;
+  // These describe the point that the walk has reached.
+  MachineBlockId block_;
+  MachineBlockId next_;
+  std::span<const Step> rest_;
+  Arg flags_describe_;  // a register whose zero and sign flags are set
+  bool has_dirty_uppers_ = false;
+};
+
+}  // namespace
+
+FunctionCode emit_function(const EmitterInput& input, Assembler& assembler, Arena& arena) {
+  assembler.begin(input.body.function(), 2 * input.allocation.blocks.size());
+  Emitter(input, assembler, arena).run();
+  FunctionCode code;
+  code.constants = input.machine.constants.bytes;
+  code.constants_alignment = input.machine.constants.alignment;
+  assembler.finish(code);
+  return code;
+}
+
+}  // namespace nx::x86
