@@ -137,7 +137,7 @@ void Assembler::move_immediate(u8 reg, i64 value) {
 }
 
 void Assembler::transfer(FuncId callee, bool returns) {
-  if (module_.functions[callee].linkage == Linkage::Extern) {
+  if (is_bound_at_load(module_, {SymbolRef::Kind::Function, callee.index})) {
     return emit(returns ? Opcode::CallTo : Opcode::JumpTo, {Arg::anchored(Anchor::FunctionSlot, callee.index)});
   }
   if (listing_) listing_->transfer(callee, returns);

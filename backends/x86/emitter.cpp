@@ -2,7 +2,7 @@
 // opcodes, makes constants, and leaves failed checks and fix-ups to stubs after the last block. Cost: linear.
 #include "backends/x86/emitter.h"
 
-#include "backends/x86/block_states.h"
+#include "backends/x86/dirty_uppers.h"
 #include "backends/x86/frame.h"
 #include "support/check.h"
 
@@ -34,13 +34,14 @@ class Emitter {
         assembler_(assembler),
         arena_(arena),
         frame_(input.machine, allocation_, assembler, options_.debug_info),
-        states_(find_block_states(machine_, allocation_, options_.optimize && frame_.can_wait() && !frame_.is_empty(),
-                                  arena)),
+        plan_(plan_emission(machine_.function, allocation_,
+                            options_.optimize && frame_.can_wait() && !frame_.is_empty(), arena)),
         stubs_(arena) {}
 
   void run() {
+    if (machine_.has_wide_vectors) starts_dirty_ = find_dirty_uppers(machine_.function, allocation_, arena_);
     if (marks_lines()) assembler_.mark_line(module_.functions[body_.function()].location, {});
-    const std::span<const MachineBlockId> layout = allocation_.layout;
+    const std::span<const MachineBlockId> layout = plan_.order;
     for (size_t position = 0; position < layout.size(); ++position) {
       next_ = position + 1 < layout.size() ? layout[position + 1] : MachineBlockId();
       emit_block(layout[position]);
@@ -62,16 +63,16 @@ class Emitter {
   // Each block has two labels: before its prologue, if it has one, and after it.
   static Label outer_label(MachineBlockId block) { return Label(2 * block.index); }
   static Label inner_label(MachineBlockId block) { return Label(2 * block.index + 1); }
-  bool needs_prologue(MachineBlockId target) const { return states_[target].builds_frame && !frame_.is_built(); }
+  bool needs_prologue(MachineBlockId target) const { return plan_.blocks[target].builds_frame && !frame_.is_built(); }
   Label label_of(MachineBlockId target) const {
     return needs_prologue(target) ? outer_label(target) : inner_label(target);
   }
   bool falls_into(MachineBlockId target) const {
-    return target == next_ && (!states_[target].builds_frame || !frame_.is_built());
+    return target == next_ && (!plan_.blocks[target].builds_frame || !frame_.is_built());
   }
 
   void emit_block(MachineBlockId block) {
-    const BlockState& state = states_[block];
+    const BlockPlan& state = plan_.blocks[block];
     block_ = block;
     if (state.builds_frame) {
       assembler_.bind(outer_label(block));
@@ -80,7 +81,7 @@ class Emitter {
     if (state.starts_loop && options_.optimize) assembler_.align(kLoopAlignment, kMostLoopPadding);
     assembler_.bind(inner_label(block));
     frame_.assume_built(state.has_frame);
-    has_dirty_uppers_ = state.has_dirty_uppers;
+    has_dirty_uppers_ = machine_.has_wide_vectors && starts_dirty_[block];
     flags_describe_ = {};
     for (rest_ = allocation_.steps_of(block); !rest_.empty();) {
       const Step step = rest_.front();
@@ -166,9 +167,9 @@ class Emitter {
     flags_describe_ = {};
   }
 
-  void make_address(const Arg& to, Linkage linkage, Anchor direct, Anchor slot, u32 symbol) {
-    const bool is_extern = linkage == Linkage::Extern;
-    assembler_.emit(is_extern ? Opcode::Mov : Opcode::Lea, {to, Arg::anchored(is_extern ? slot : direct, symbol)});
+  void make_address(const Arg& to, SymbolRef symbol, Anchor direct, Anchor slot) {
+    const bool has_slot = is_bound_at_load(module_, symbol);
+    assembler_.emit(has_slot ? Opcode::Mov : Opcode::Lea, {to, Arg::anchored(has_slot ? slot : direct, symbol.index)});
   }
 
   void make_constant(const Arg& to, const ValueLoc& from) {
@@ -184,10 +185,9 @@ class Emitter {
       case Recipe::StackArgumentAddress:
         return assembler_.emit(Opcode::Lea, {to, displaced(frame_.stack_arguments(), from.value)});
       case Recipe::Function:
-        return make_address(to, module_.functions[FuncId(symbol)].linkage, Anchor::Function, Anchor::FunctionSlot,
-                            symbol);
+        return make_address(to, {SymbolRef::Kind::Function, symbol}, Anchor::Function, Anchor::FunctionSlot);
       case Recipe::Global:
-        return make_address(to, module_.globals[GlobalId(symbol)].linkage, Anchor::Global, Anchor::GlobalSlot, symbol);
+        return make_address(to, {SymbolRef::Kind::Global, symbol}, Anchor::Global, Anchor::GlobalSlot);
     }
   }
 
@@ -344,7 +344,8 @@ class Emitter {
   Assembler& assembler_;
   Arena& arena_;
   Frame frame_;
-  BlockStates states_;
+  EmissionPlan plan_;
+  SideTable<MachineBlockId, bool> starts_dirty_;
   ArenaVector<Stub> stubs_;
   Location location_;
   InlineSiteId inline_site_;

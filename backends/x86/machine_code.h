@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/common/constant_pool.h"
+#include "backends/common/emission_plan.h"
 #include "backends/common/frame_layout.h"
 #include "backends/x86/arg.h"
 #include "backends/x86/opcodes.h"
@@ -27,8 +28,7 @@ enum class Recipe : u32 {
 };
 
 // In a MachineInstr, `displacement` and `extra` are the place and number of its Args; of a Sequence, `displacement` is
-// the place of its expansion. `mode` holds these bits.
-inline constexpr u8 kTouchesFrame = 1;
+// the place of its expansion. `mode` holds `kTouchesFrame` and these bits.
 inline constexpr u8 kPassesWideVectors = 2;  // a call or return with a ymm register in use
 inline constexpr u8 kOnlyZeroOrSign = 4;     // a test of a register, whose user reads no other flag
 

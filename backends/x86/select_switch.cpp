@@ -1,34 +1,9 @@
-// backends/x86/select_switch.cpp: a switch as a binary search whose leaves are jump tables and short chains of tests.
-// The recursion is as deep as the logarithm of the number of cases. Cost: linear.
+// backends/x86/select_switch.cpp: the comparisons and jump tables of a switch.
+#include "backends/common/switch_plan.h"
 #include "backends/x86/scalar_arms.h"
 
 namespace nx::x86 {
 namespace {
-
-constexpr size_t kFewestTableCases = 5;
-constexpr u64 kMostEntriesPerCase = 12;
-constexpr size_t kLongestChain = 3;
-
-u64 width_of(i64 low, i64 high) { return static_cast<u64>(high) - static_cast<u64>(low); }
-
-// One block of the search.
-struct SwitchStep {
-  enum class Kind : u8 {
-    Below,       // goes to `taken` if the value is below `low`
-    Within,      // goes to `taken` if it is from `low` to `high`
-    TableCheck,  // the same, and leaves its distance from `low` in `index`
-    Table,
-  };
-
-  Kind kind = Kind::Within;
-  MachineBlockId block;
-  i64 low = 0;
-  i64 high = 0;
-  MachineBlockId taken;
-  MachineBlockId otherwise;
-  VReg index;
-  std::span<const SwitchCase> cases;
-};
 
 class SwitchSelector {
  public:
@@ -36,44 +11,18 @@ class SwitchSelector {
       : s_(s), block_(instr.block), value_(instr.inline_operands[0]), size_(size_of(s.type_of(value_))) {}
 
   void run() {
-    const std::span<const SwitchCase> cases = s_.body().cases(block_);
-    if (cases.empty()) return s_.code().add_jump(target(0));
-    plan(Selector::block_for(block_), cases);
-    for (size_t position = steps_.size(); position-- > 1;) {
-      s_.begin_extra_block(steps_[position].block);
-      emit_step(steps_[position]);
+    const std::vector<SwitchStep> steps = plan_switch(s_.body(), block_, s_.code());
+    if (steps.empty()) return s_.code().add_jump(Selector::block_for(s_.body().successors(block_)[0]));
+    for (size_t position = steps.size(); position-- > 1;) {
+      s_.begin_extra_block(steps[position].block);
+      emit_step(steps[position]);
       s_.end_extra_block();
     }
-    emit_step(steps_[0]);
+    emit_step(steps[0]);
   }
 
  private:
   using Kind = SwitchStep::Kind;
-
-  MachineBlockId target(u32 successor) const { return Selector::block_for(s_.body().successors(block_)[successor]); }
-
-  void plan(MachineBlockId block, std::span<const SwitchCase> cases) {
-    const i64 low = cases.front().low;
-    const i64 high = cases.back().high;
-    if (cases.size() >= kFewestTableCases && width_of(low, high) < kMostEntriesPerCase * cases.size()) {
-      const MachineBlockId table = s_.new_block();
-      const VReg index = s_.new_gpr();
-      steps_.push_back({Kind::TableCheck, block, low, high, table, target(0), index});
-      return steps_.push_back({Kind::Table, table, low, high, {}, {}, index, cases});
-    }
-    if (cases.size() <= kLongestChain) {
-      const MachineBlockId rest = cases.size() > 1 ? s_.new_block() : target(0);
-      steps_.push_back({Kind::Within, block, low, cases[0].high, target(cases[0].successor), rest});
-      if (cases.size() > 1) plan(rest, cases.subspan(1));
-      return;
-    }
-    const size_t half = cases.size() / 2;
-    const MachineBlockId lower = s_.new_block();
-    const MachineBlockId upper = s_.new_block();
-    steps_.push_back({Kind::Below, block, cases[half].low, 0, lower, upper});
-    plan(lower, cases.first(half));
-    plan(upper, cases.subspan(half));
-  }
 
   Operand number(i64 value, u32 size) {
     value = sign_extend(static_cast<u64>(value), 8 * size);
@@ -81,7 +30,7 @@ class SwitchSelector {
   }
 
   Condition compare_distance(const SwitchStep& step, VReg distance, u32 size) {
-    s_.emit(Opcode::Cmp, {in(distance, size), number(static_cast<i64>(width_of(step.low, step.high)), size)});
+    s_.emit(Opcode::Cmp, {in(distance, size), number(static_cast<i64>(step.width()), size)});
     return Condition::BelowOrEqual;
   }
 
@@ -111,16 +60,12 @@ class SwitchSelector {
   }
 
   void emit_table(const SwitchStep& step) {
-    std::vector<MachineBlockId> entries(width_of(step.low, step.high) + 1, target(0));
-    for (const SwitchCase& item : step.cases) {
-      std::fill_n(&entries[width_of(step.low, item.low)], width_of(item.low, item.high) + 1, target(item.successor));
-    }
-    const u32 table = s_.machine().constants.add_zeros(4 * entries.size(), 4);
+    const u32 table = s_.machine().constants.add_zeros(4 * step.entries.size(), 4);
     const VReg base = s_.recipe(Recipe::PoolAddress, table);
     const VReg distance = s_.new_gpr();
     s_.emit(Opcode::Movsxd, {out(distance), indexed(base, step.index, 4, 0, 4)});
     s_.emit(Opcode::TableJump, {in(s_.binary(Opcode::Add, 8, distance, in(base)))}).immediate = table;
-    s_.code().set_successors(step.block, entries);
+    s_.code().set_successors(step.block, step.entries);
   }
 
   void emit_step(const SwitchStep& step) {
@@ -138,7 +83,6 @@ class SwitchSelector {
   BlockId block_;
   ValueId value_;
   u32 size_;
-  std::vector<SwitchStep> steps_;  // in the order of the code
 };
 
 }  // namespace

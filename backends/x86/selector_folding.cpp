@@ -1,5 +1,6 @@
 // backends/x86/selector_folding.cpp: what an instruction can take into its operands: loads, immediates, address
 // arithmetic, and extensions that are already there. Every search has a fixed bound.
+#include "backends/common/function_code.h"
 #include "backends/x86/selector.h"
 #include "ir/op_info.h"
 
@@ -115,9 +116,9 @@ Operand Selector::address_from(AddressParts parts) {
 
 Operand Selector::base_address(ValueId pointer, bool has_index) {
   const Value& value = (*body_)[pointer];
-  if (value.kind == ValueKind::Global && !has_index) {
-    const GlobalId global(static_cast<u32>(value.bits));
-    if (module_.globals[global].linkage != Linkage::Extern) return {Arg::anchored(Anchor::Global, global.index), {}};
+  const SymbolRef global{SymbolRef::Kind::Global, static_cast<u32>(value.bits)};
+  if (value.kind == ValueKind::Global && !has_index && !is_bound_at_load(module_, global)) {
+    return {Arg::anchored(Anchor::Global, global.index), {}};
   }
   const Instr* instr = body_->definition(pointer);
   if (instr != nullptr && instr->op == Op::Alloca)

@@ -11,15 +11,16 @@ namespace {
 // The first of an opcode's two actions.
 std::optional<Action> paired_action(Op op) {
   switch (op) {
-#define NX_PLAIN(name)                \
-  case Op::name: return Action::name; \
-      #define NX_FLOAT(name)          \
-  case Op::name: return Action::name##Single;
+    // clang-format off
+#define NX_PLAIN(name) case Op::name: return Action::name;
+#define NX_FLOAT(name) case Op::name: return Action::name##Single;
     NX_INTEGER_STEPS(NX_PLAIN)
-    NX_COMPARE_STEPS(NX_PLAIN) NX_FLOAT_STEPS(NX_FLOAT)
+    NX_COMPARE_STEPS(NX_PLAIN)
+    NX_FLOAT_STEPS(NX_FLOAT)
 #undef NX_PLAIN
 #undef NX_FLOAT
-        default : return std::nullopt;
+    // clang-format on
+    default: return std::nullopt;
   }
 }
 
