@@ -4,25 +4,32 @@ project(nxc VERSION 0.1.0 LANGUAGES CXX)
 option(NX_UNITY "Compile each folder as one file" ON)
 option(NX_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
+# A project that fetches this one keeps its own build type.
 if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  set(CMAKE_BUILD_TYPE Release)
 endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+# libnx holds the same code as nxc, and shows only its C API.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/embed_std.cmake)
 include(cmake/folders.cmake)
+include(cmake/NxFunctions.cmake)
+find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(nx_options INTERFACE)
 target_include_directories(nx_options INTERFACE ${PROJECT_SOURCE_DIR})
 # The reference semantics round after every float operation, so the host compiler must not fuse any.
 target_compile_options(nx_options INTERFACE -Wall -Wextra -Werror -Wno-missing-field-initializers -ffp-contract=off)
-target_link_libraries(nx_options INTERFACE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(nx_options INTERFACE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 
 # The layers, lowest first. Each includes only from those before it.
 nx_add_layer(support)
@@ -36,6 +43,9 @@ nx_add_layer(driver frontend runtime)
 nx_embed_std(nx_runtime)
 
 add_subdirectory(tools)
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(packaging)
+endif()
 if(NX_TESTS)
   enable_testing()
   add_subdirectory(selftest)

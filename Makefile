@@ -5,7 +5,7 @@ PREFIX ?= /usr/local
 NXC := $(BUILD)/nxc
 CTEST := ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --timeout 1200 --no-tests=error
 
-.PHONY: all configure setup build-tests run test test-full lint format docs bench install clean
+.PHONY: all configure setup build-tests run test test-full lint format docs bench installable install deb clean
 
 all: configure
 	cmake --build $(BUILD) -j $(JOBS) --target nxc
@@ -48,8 +48,15 @@ docs: all
 bench: setup all
 	bench/run $(NXC)
 
-install: all
-	cmake --install $(BUILD) --prefix $(PREFIX)
+installable: configure
+	cmake --build $(BUILD) -j $(JOBS) --target nxc libnx manuals
+
+install: installable
+	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+deb: installable
+	@scripts/setup package
+	cpack --config $(BUILD)/CPackConfig.cmake
 
 clean:
 	rm -rf $(BUILD)

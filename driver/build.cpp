@@ -3,6 +3,7 @@
 #include "driver/header/c_header.h"
 #include "driver/messages.h"
 #include "driver/native.h"
+#include "driver/pass_page.h"
 #include "driver/workers.h"
 #include "ir/builder.h"
 #include "ir/text/text.h"
@@ -68,6 +69,7 @@ std::optional<std::string> build_output(Compilation& compilation, Emit emit) {
     case Emit::Shared: return build_shared_library(compilation);
     case Emit::Header: return build_header(compilation);
     case Emit::Assembly: return build_assembly(compilation);
+    case Emit::Html: return build_pass_page(compilation);
     case Emit::Ir: break;
   }
   return build_text_ir(compilation);

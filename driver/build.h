@@ -6,7 +6,7 @@
 
 namespace nx {
 
-enum class Emit : u8 { Executable, Object, Shared, Header, Assembly, Ir };
+enum class Emit : u8 { Executable, Object, Shared, Header, Assembly, Ir, Html };
 
 // `load_input`, with the entry and the runtime's setting that this output needs.
 bool load_for_output(Compilation& compilation, SourceProvider& provider, Emit emit);

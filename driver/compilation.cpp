@@ -1,5 +1,6 @@
 #include "driver/compilation.h"
 
+#include "driver/diagnostics_json.h"
 #include "driver/messages.h"
 #include "driver/runtime_setting.h"
 #include "frontend/lower/lower.h"
@@ -52,7 +53,10 @@ bool load_input(Compilation& compilation, SourceProvider& provider, Entry entry,
 
 std::string take_report(Compilation& compilation) {
   std::string report = std::exchange(compilation.log, {});
-  report += render_diagnostics(std::exchange(compilation.diagnostics, {}), compilation.sources);
+  const Diagnostics diagnostics = std::exchange(compilation.diagnostics, {});
+  report += compilation.options.json_diagnostics
+                ? diagnostics_as_json(diagnostics, compilation.sources)
+                : render_diagnostics(diagnostics, compilation.sources, compilation.options.colour);
   if (compilation.options.time_passes) report += std::exchange(compilation.times, {}).render();
   return report;
 }

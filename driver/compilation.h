@@ -23,11 +23,16 @@ struct Options {
   std::vector<std::string> libraries;
   std::vector<std::string> library_dirs;
 
+  Colour colour = Colour::No;
+  bool json_diagnostics = false;
+  bool shows_progress = false;
+
   // For looking inside the compiler.
   bool verify = false;
   bool time_passes = false;
   bool remarks = false;
   std::string dump_after;
+  std::string shown_function = "main";  // by `--emit html`
   std::vector<std::string> disabled_passes;
 };
 

@@ -96,7 +96,10 @@ FileContents DiskSources::read_file(const std::string& path) {
     contents.problem = cause_of(errno);
     return contents;
   }
-  identities_.push_back(contents.identity);
+  if (std::ranges::count(paths_, path) == 0) {
+    identities_.push_back(contents.identity);
+    paths_.push_back(path);
+  }
   contents.status = Status::Read;
   return contents;
 }

@@ -17,8 +17,12 @@ class DiskSources : public SourceProvider {
   // Refuses an output path that names a file which has been read, under any name.
   bool check_not_input(const std::string& path, Diagnostics& diagnostics) const;
 
+  // Of the files that have been read, `std/` aside.
+  std::span<const std::string> paths() const { return paths_; }
+
  private:
   std::vector<std::string> identities_;
+  std::vector<std::string> paths_;
 };
 
 enum class FileMode : u8 { Plain, Executable, AsBefore };

@@ -11,8 +11,13 @@ inline constexpr Message kNotFormatted{"not-formatted", "the file is not formatt
 inline constexpr Message kNoBackend{"no-backend", "there is no code generator for {}"};
 inline constexpr Message kNoStartRoutine{"no-start-routine", "`{}` has no `start` routine, so it is no whole program"};
 inline constexpr Message kNoCCompiler{"no-c-compiler", "linking with C libraries needs `{}`, which is not installed"};
-inline constexpr Message kLinkFailed{"link-failed", "`{}` could not link the program:\n{}"};
+inline constexpr Message kLinkFailed{"link-failed", "`{}` could not link the program"};
 inline constexpr Message kNoSuchOutput{"no-such-output", "`--emit {}` is not for {}"};
+inline constexpr Message kNoSuchFunction{"no-such-function", "the program reaches no function named `{}`"};
+inline constexpr Message kPathNotForDepfile{"path-not-for-depfile", "a depfile cannot name `{}`"};
+inline constexpr Message kWrongOption{"wrong-option", "the option `{}` is wrong: {}"};
+inline constexpr Message kInternalError{"internal-error", "internal error: {}"};
+inline constexpr Message kNotForThisMachine{"not-for-this-machine", "code for {} cannot run in this process"};
 inline constexpr Message kHostLacksFeatures{"host-lacks-features", "this processor lacks {}, which --cpu asks for"};
 
 }  // namespace nx::messages

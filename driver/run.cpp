@@ -14,15 +14,6 @@ namespace {
 
 void print_report(Compilation& compilation) { write_all(STDERR_FILENO, take_report(compilation)); }
 
-bool check_host_features(Compilation& compilation) {
-  FeatureSet missing = compilation.module().target.features;
-  missing.remove(host_features());
-  if (missing == FeatureSet{}) return true;
-  compilation.diagnostics.error({}, messages::kHostLacksFeatures, feature_list(missing))
-      .with_fix("leave --cpu out, add --interp, or use `nxc build` for another machine");
-  return false;
-}
-
 void run_on_host(Compilation& compilation, const Object& object, std::span<const std::string> arguments) {
   const Libraries libraries{compilation.options.libraries, compilation.options.library_dirs};
   const std::optional<LoadedImage> image = load_image(object, libraries, link_errors_of(compilation));
@@ -34,7 +25,7 @@ void run_on_host(Compilation& compilation, const Object& object, std::span<const
 
 std::optional<int> run_compiled(Compilation& compilation, std::span<const std::string> arguments) {
   const std::optional<Object> object = build_program_object(compilation);
-  if (object && check_host_features(compilation)) run_on_host(compilation, *object, arguments);
+  if (object && check_runs_here(compilation)) run_on_host(compilation, *object, arguments);
   return std::nullopt;
 }
 
@@ -51,6 +42,20 @@ std::optional<int> run_interpreted(Compilation& compilation, std::span<const std
 }
 
 }  // namespace
+
+bool check_runs_here(Compilation& compilation) {
+  const Target& target = compilation.module().target;
+  if (target.arch != Arch::X86) {
+    compilation.diagnostics.error({}, messages::kNotForThisMachine, target_name(target));
+    return false;
+  }
+  FeatureSet missing = target.features;
+  missing.remove(host_features());
+  if (missing == FeatureSet{}) return true;
+  compilation.diagnostics.error({}, messages::kHostLacksFeatures, feature_list(missing))
+      .with_fix("leave --cpu out, add --interp, or use `nxc build` for another machine");
+  return false;
+}
 
 std::optional<int> run_program(Compilation& compilation, Engine engine, std::span<const std::string> arguments) {
   return engine == Engine::Interpreter ? run_interpreted(compilation, arguments) : run_compiled(compilation, arguments);

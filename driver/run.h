@@ -7,6 +7,9 @@ namespace nx {
 
 enum class Engine : bool { Compiled, Interpreter };
 
+// Reports a module that this processor cannot run.
+bool check_runs_here(Compilation& compilation);
+
 // `arguments` starts with the program's name. The compilation's report is printed before the program starts.
 // Gives the program's exit status, or nothing after an error. Code for the host takes over the process and ends it,
 // so whoever wants to go on calls this from `run_in_child`.

@@ -1,6 +1,7 @@
 #include "driver/system_linker.h"
 
 #include <cstdlib>
+#include <sstream>
 
 #include "driver/files.h"
 #include "driver/messages.h"

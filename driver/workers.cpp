@@ -4,6 +4,7 @@
 
 #include "driver/schedule.h"
 #include "support/check.h"
+#include "support/progress.h"
 
 namespace nx {
 namespace {
@@ -38,7 +39,7 @@ OptimizerOptions optimizer_options(const Options& options, PhaseTimes* times) {
           .times = times};
 }
 
-Workers::Workers(Compilation& compilation)
+Workers::Workers(Compilation& compilation, const PassObserver& observer)
     : compilation_(compilation),
       call_graph_(compilation.module()),
       callees_(compilation.module()),
@@ -47,8 +48,9 @@ Workers::Workers(Compilation& compilation)
   logs_.resize(module.functions.size());
   for (Worker& worker : workers_) {
     worker.loader = compilation.bodies->make_loader();
-    worker.optimizer =
-        std::make_unique<Optimizer>(module, optimizer_options(compilation.options, times_of(worker)), callees_);
+    OptimizerOptions options = optimizer_options(compilation.options, times_of(worker));
+    options.observer = observer;
+    worker.optimizer = std::make_unique<Optimizer>(module, std::move(options), callees_);
   }
 }
 
@@ -84,7 +86,9 @@ void Workers::run_each(std::span<const FuncId> functions, const Job& job) {
 
 void Workers::run(std::span<const Component> components, const Job& job) {
   const u32 thread_count = static_cast<u32>(std::min(workers_.size(), components.size()));
+  Progress progress("compiling", components.size(), compilation_.options.shows_progress);
   run_components(components, thread_count, [&](u32 thread, const Component& component) {
+    progress.advance();
     Worker& worker = workers_[thread];
     for (const FuncId function : component.functions) {
       try {

@@ -24,7 +24,7 @@ class Workers {
  public:
   using Job = std::function<void(Worker&, FuncId)>;
 
-  explicit Workers(Compilation& compilation);
+  explicit Workers(Compilation& compilation, const PassObserver& observer = {});
   // Hands the logs and times to the compilation, after an internal error too.
   ~Workers();
   Workers(const Workers&) = delete;

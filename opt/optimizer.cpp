@@ -176,6 +176,7 @@ Changed Optimizer::run(const Pass& pass, PassContext& context) {
 
 void Optimizer::inspect(std::string_view step, const Body& body) {
   if (options_.verify) verify_body(module_, body, scratch_);
+  if (options_.observer) options_.observer(step, body);
   if (options_.dump_after == step || options_.dump_after == "all") {
     dumps_ += fmt::format("// after {}\n{}", step, print_body(module_, body));
   }

@@ -2,6 +2,7 @@
 // Each thread has its own Optimizer. For each function, callees first: `load`, `optimize`, `legalize`.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,12 +14,16 @@
 
 namespace nx {
 
+// Sees the body after loading, and after each pass that runs.
+using PassObserver = std::function<void(std::string_view step, const Body& body)>;
+
 struct OptimizerOptions {
   u32 level = 2;
   bool verify = false;     // after loading and after every pass
   std::string dump_after;  // a pass's name, "load" or "all"
   std::vector<std::string> disabled_passes;
   bool remarks = false;
+  PassObserver observer;
   PhaseTimes* times = nullptr;  // this thread's own
 };
 

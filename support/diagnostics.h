@@ -62,7 +62,14 @@ class Diagnostics {
   u32 error_count_ = 0;
 };
 
-// As printed on stderr: sorted by file and place, without repeats, and cut off after a screenful or two.
-std::string render_diagnostics(const Diagnostics& diagnostics, const SourceMap& sources);
+inline std::string_view severity_name(Severity severity) { return severity == Severity::Error ? "error" : "warning"; }
+
+// By file and place, without repeats.
+std::vector<const Diagnostic*> sorted_diagnostics(const Diagnostics& diagnostics);
+
+enum class Colour : bool { No, Yes };
+
+// As printed on stderr, and cut off after a screenful or two.
+std::string render_diagnostics(const Diagnostics& diagnostics, const SourceMap& sources, Colour colour = Colour::No);
 
 }  // namespace nx

@@ -1,13 +1,16 @@
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-
 nx_add_layer(tools/conform driver)
 
 add_executable(nxc)
+add_executable(Nx::nxc ALIAS nxc)
 nx_add_sources(nxc ${CMAKE_CURRENT_SOURCE_DIR}/nxc)
-target_link_libraries(nxc PRIVATE nx_tools_conform CLI11::CLI11 nlohmann_json::nlohmann_json)
-target_compile_definitions(nxc PRIVATE NX_VERSION="${PROJECT_VERSION}")
-# Binding the C++ library at start-up would take longer than compiling a small program.
-target_link_options(nxc PRIVATE -static-libstdc++ -static-libgcc)
+target_link_libraries(nxc PRIVATE nx_tools_conform CLI11::CLI11)
 set_target_properties(nxc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-install(TARGETS nxc)
+
+add_library(libnx SHARED libnx/nx.cpp)
+add_library(Nx::libnx ALIAS libnx)
+target_link_libraries(libnx PRIVATE nx_driver)
+target_include_directories(libnx INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/libnx> $<INSTALL_INTERFACE:include>)
+set_target_properties(libnx PROPERTIES OUTPUT_NAME nx VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+                                       PUBLIC_HEADER libnx/nx.h LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_compile_definitions(nxc PRIVATE NX_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(libnx PRIVATE NX_VERSION="${PROJECT_VERSION}")

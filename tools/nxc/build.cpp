@@ -1,4 +1,5 @@
 // tools/nxc/build.cpp: `nxc build`.
+#include "driver/depfile.h"
 #include "driver/files.h"
 #include "tools/nxc/command_line.h"
 
@@ -16,6 +17,13 @@ std::string default_output(const CommandLine& line) {
   return "-";
 }
 
+bool write_depfile(const std::string& path, const std::string& output, const DiskSources& disk,
+                   Diagnostics& diagnostics) {
+  if (path.empty()) return true;
+  const std::optional<std::string> rule = dependency_rule(output, disk.paths(), diagnostics);
+  return rule && disk.check_not_input(path, diagnostics) && write_output(path, *rule, FileMode::Plain, diagnostics);
+}
+
 }  // namespace
 
 int command_build(const CommandLine& line) {
@@ -26,7 +34,8 @@ int command_build(const CommandLine& line) {
     if (!load_for_output(compilation, disk, line.emit)) return kInputError;
     if (!disk.check_not_input(path, compilation.diagnostics)) return kInputError;
     const std::optional<std::string> bytes = build_output(compilation, line.emit);
-    return bytes && write_output(path, *bytes, mode, compilation.diagnostics) ? kSuccess : kInputError;
+    if (!bytes || !write_depfile(line.depfile, path, disk, compilation.diagnostics)) return kInputError;
+    return write_output(path, *bytes, mode, compilation.diagnostics) ? kSuccess : kInputError;
   });
 }
 

@@ -1,6 +1,8 @@
 // tools/nxc/command_line.cpp: the spelling of every command and option. CLI11 is included here only.
 #include "tools/nxc/command_line.h"
 
+#include <unistd.h>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -22,13 +24,33 @@ struct Spellings {
   std::string target = "x86_64-linux";
   std::string cpu;
   std::string emit = "exe";
+  std::string colour = "auto";
+  std::string diagnostics = "text";
   std::optional<u32> level;
   bool interpret = false;
 };
 
-const std::map<std::string, Emit> kEmitNames{{"exe", Emit::Executable}, {"obj", Emit::Object},
-                                             {"shared", Emit::Shared},  {"header", Emit::Header},
-                                             {"asm", Emit::Assembly},   {"ir", Emit::Ir}};
+const std::map<std::string, Emit> kEmitNames{
+    {"exe", Emit::Executable}, {"obj", Emit::Object}, {"shared", Emit::Shared}, {"header", Emit::Header},
+    {"asm", Emit::Assembly},   {"ir", Emit::Ir},      {"html", Emit::Html}};
+
+// CLI11 describes them as "TEXT:{a,b}".
+std::string choices_of(const CLI::Option& option) {
+  std::string text = option.get_type_name();
+  if (!text.ends_with('}')) return "";
+  std::ranges::replace(text, ',', ' ');
+  const size_t start = text.find('{') + 1;
+  return text.substr(start, text.size() - 1 - start);
+}
+
+bool wants_colour(const std::string& choice) {
+  const char* refusal = std::getenv("NO_COLOR");
+  const char* terminal = std::getenv("TERM");
+  if (choice != "auto") return choice == "always";
+  if ((refusal != nullptr && *refusal != '\0') || (terminal != nullptr && std::string_view(terminal) == "dumb"))
+    return false;
+  return isatty(STDERR_FILENO) != 0;
+}
 
 class CommandLineParser {
  public:
@@ -38,7 +60,9 @@ class CommandLineParser {
     add_run_options(add_command("run", "Compile a program and run it", command_run, 1));
     add_build_options(
         add_command("build", "Write an executable, a library, a header, assembly or IR", command_build, 1));
-    add_run_options(add_command("test", "Run the `test` blocks", command_test, kAnyNumber));
+    CLI::App& test = add_command("test", "Run the `test` blocks", command_test, kAnyNumber);
+    add_run_options(test);
+    test.add_option("--filter", line_.test_filter, "Only those whose names hold this text");
     CLI::App& check = add_command("check", "Report errors", command_check, kAnyNumber);
     add_run_options(check);
     check.add_flag("--check-std", line_.options.check_all_std, "Also check the parts of std/ that nothing reaches");
@@ -52,6 +76,9 @@ class CommandLineParser {
     CLI::App& ops = add_command("ops", "List the opcodes and what each target offers", command_ops, 0);
     ops.add_flag("--json", line_.json, "As JSON");
     ops.add_flag("--markdown", line_.markdown, "As the reference page");
+    CLI::App& manual = add_command("manual", "Print the man page, or completions for a shell", command_manual, 0);
+    manual.add_option("FORM", line_.manual_form)->check(CLI::IsMember({"man", "bash", "zsh", "fish"}));
+    manual.add_option("-o", line_.output, "The file to write, in place of stdout");
   }
 
   std::variant<CommandLine, int> parse(std::vector<std::string> words) && {
@@ -64,6 +91,18 @@ class CommandLineParser {
     const std::string problem = resolve();
     if (!problem.empty()) return usage_error(problem);
     return std::move(line_);
+  }
+
+  std::vector<CommandHelp> describe() const {
+    std::vector<CommandHelp> commands;
+    for (const CLI::App* command : app_.get_subcommands({})) {
+      commands.push_back({command->get_name(), command->get_description()});
+      for (const CLI::Option* option : command->get_options([](auto* any) { return any->nonpositional(); })) {
+        commands.back().options.push_back(
+            {option->get_name(), option->get_description(), option->get_items_expected_min() > 0, choices_of(*option)});
+      }
+    }
+    return commands;
   }
 
  private:
@@ -110,6 +149,9 @@ class CommandLineParser {
     add_list(command, "-I", options.import_dirs, "A folder to import from")->take_all();
     add_list(command, "-l", options.libraries, "A C library for `extern`")->take_all();
     add_list(command, "-L", options.library_dirs, "A folder with C libraries")->take_all();
+    command.add_option("--color", spellings_.colour, "When diagnostics are coloured")
+        ->check(CLI::IsMember({"auto", "always", "never"}));
+    command.add_option("--diagnostics", spellings_.diagnostics, "Their form")->check(CLI::IsMember({"text", "json"}));
     add_inspection_options(command);
     add_list(command, "--disable-pass", options.disabled_passes, "Leave these passes out")->take_all()->delimiter(',');
   }
@@ -122,6 +164,9 @@ class CommandLineParser {
   void add_build_options(CLI::App& command) {
     command.add_option("-o", line_.output, "The file to write; `-` is stdout");
     command.add_option("--emit", spellings_.emit, "What to write")->check(CLI::IsMember(kEmitNames));
+    command.add_option("--depfile", line_.depfile, "Also write a rule for Make or Ninja that lists the inputs");
+    command.add_option("--function", line_.options.shown_function,
+                       "The function that `--emit html` shows after each pass");
     add_compile_options(command);
   }
 
@@ -137,6 +182,9 @@ class CommandLineParser {
     Options& options = line_.options;
     line_.engine = spellings_.interpret ? Engine::Interpreter : Engine::Compiled;
     line_.emit = kEmitNames.at(spellings_.emit);
+    options.colour = wants_colour(spellings_.colour) ? Colour::Yes : Colour::No;
+    options.json_diagnostics = spellings_.diagnostics == "json";
+    options.shows_progress = !options.json_diagnostics;
     // The optimizer may remove a wrong access, and the interpreter is there to find those.
     options.level = spellings_.level.value_or(spellings_.interpret ? 0 : 2);
 
@@ -176,6 +224,8 @@ void drop_short_assignments(std::vector<std::string>& words) {
 }
 
 }  // namespace
+
+std::vector<CommandHelp> describe_commands() { return CommandLineParser().describe(); }
 
 std::variant<CommandLine, int> parse_command_line(std::vector<std::string> words) {
   const auto dashes = std::find(words.begin(), words.end(), "--");

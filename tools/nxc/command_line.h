@@ -22,6 +22,9 @@ struct CommandLine {
   Engine engine = Engine::Compiled;
   Emit emit = Emit::Executable;
   std::string output;
+  std::string depfile;
+  std::string test_filter;
+  std::string manual_form = "man";
   std::vector<std::string> passes;
   bool only_check = false;
   bool whole_std = false;
@@ -32,11 +35,27 @@ struct CommandLine {
 // Or the exit status, once help or a usage error has been printed.
 std::variant<CommandLine, int> parse_command_line(std::vector<std::string> words);
 
+struct OptionHelp {
+  std::string name;
+  std::string help;
+  bool takes_value = false;
+  std::string choices;  // with spaces between them; empty where any value will do
+};
+
+struct CommandHelp {
+  std::string name;
+  std::string help;
+  std::vector<OptionHelp> options;
+};
+
+std::vector<CommandHelp> describe_commands();
+
 // One file each.
 int command_build(const CommandLine& line);
 int command_check(const CommandLine& line);
 int command_doc(const CommandLine& line);
 int command_fmt(const CommandLine& line);
+int command_manual(const CommandLine& line);
 int command_ops(const CommandLine& line);
 int command_opt(const CommandLine& line);
 int command_run(const CommandLine& line);

@@ -20,7 +20,7 @@ int run_one_test(const Options& options, Engine engine, u32 index) {
   });
 }
 
-void run_tests_of(const Options& options, Engine engine, TestTally& tally) {
+void run_tests_of(const Options& options, const CommandLine& line, TestTally& tally) {
   std::vector<std::string> names;
   const int checked = with_compilation(options, [&](Compilation& compilation) {
     DiskSources disk;
@@ -34,7 +34,8 @@ void run_tests_of(const Options& options, Engine engine, TestTally& tally) {
     tally.worst_status = std::max(tally.worst_status, checked);
   }
   for (u32 index = 0; index < names.size(); ++index) {
-    const int status = run_in_child([&] { return run_one_test(options, engine, index); }).status;
+    if (names[index].find(line.test_filter) == std::string::npos) continue;
+    const int status = run_in_child([&] { return run_one_test(options, line.engine, index); }).status;
     if (status == kSuccess) {
       fmt::print("ok      {}: {}\n", options.path, names[index]);
       ++tally.passed;
@@ -53,7 +54,7 @@ int command_test(const CommandLine& line) {
   Options options = line.options;
   for (const std::string& file : line.files) {
     options.path = file;
-    run_tests_of(options, line.engine, tally);
+    run_tests_of(options, line, tally);
   }
   fmt::print("{} passed, {} failed\n", tally.passed, tally.failed);
   return tally.worst_status;
