@@ -102,7 +102,8 @@ struct BasicBlock {
   BlockId merge;  // where the source's paths from this branch or loop header meet again, if that must be kept
   bool is_cold = false;
   bool is_erased = false;
-  std::array<u8, 34> reserved{};
+  bool is_remainder = false;  // the header of a loop that only does what a vector loop has left
+  std::array<u8, 33> reserved{};
 };
 
 // Internal, or else with the C ABI and a name that the linker sees.

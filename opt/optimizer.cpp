@@ -22,6 +22,7 @@ constexpr bool kRestructures = true;
 // clang-format off
 // What `optimize` runs. Callers inline what these leave, so they only make a body smaller and plainer.
 constexpr Pass kEarlyPasses[] = {
+    {"simd",        move_simd_to_registers, 1},
     {"inline",      inline_calls,        1},
     {"clean",       clean_blocks,        1, Always, kRestructures},
     {"promote",     promote_slots,       1},
@@ -46,6 +47,12 @@ constexpr Pass kEarlyPasses[] = {
 constexpr Pass kLatePasses[] = {
     {"dead-stores", erase_dead_stores,   1},
     {"dead-code",   erase_dead_code,     1, AfterChange},
+    {"vectorize",   vectorize_loops,     2, Loops, kRestructures},
+    {"simplify",    simplify,            2, AfterChange},
+    {"dead-code",   erase_dead_code,     2, AfterChange},
+    {"clean",       clean_blocks,        2, AfterChange, kRestructures},
+    {"pack",        pack_scalars,        2},
+    {"dead-code",   erase_dead_code,     2, AfterChange},
     {"join-edges",  join_edges,          1, Always, kRestructures},
 };
 

@@ -14,10 +14,15 @@ Changed propagate_constants(PassContext& context);
 Changed thread_jumps(PassContext& context);
 Changed inline_calls(PassContext& context);
 Changed summarize(PassContext& context);
+Changed move_simd_to_registers(PassContext& context);
 
 // In memory/.
 Changed promote_slots(PassContext& context);
 Changed forward_loads(PassContext& context);
 Changed erase_dead_stores(PassContext& context);
+
+// In vectorize/.
+Changed vectorize_loops(PassContext& context);
+Changed pack_scalars(PassContext& context);
 
 }  // namespace nx

@@ -102,6 +102,7 @@ class BodyParser {
       });
     }
     body_[block_].is_cold = in_.accept("cold");
+    body_[block_].is_remainder = in_.accept("remainder");
     if (in_.accept_attribute("merge")) body_[block_].merge = block_name();
     in_.expect(":");
   }

@@ -134,6 +134,7 @@ class BodyPrinter {
     if (id != kEntryBlock && !body_.params(id).empty())
       out_ += '(' + joined(body_.params(id), &BodyPrinter::definition) + ')';
     if (body_[id].is_cold) out_ += " cold";
+    if (body_[id].is_remainder) out_ += " remainder";
     if (is_printed(body_[id].merge)) out_ += " merge=" + label(body_[id].merge);
     out_ += ':';
     end_line(id == marked_block_);

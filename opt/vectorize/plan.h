@@ -1,0 +1,154 @@
+// opt/vectorize/plan.h: what the vectorizer learns about one loop, and the steps that learn it and act on it.
+//
+// A "turn" is one run of the scalar loop's body, counted from 0. A vector loop does one turn in each lane.
+#pragma once
+
+#include <array>
+
+#include "opt/pass.h"
+
+namespace nx::vectorize {
+
+inline constexpr u32 kFewestLanes = 4;  // so that only lanes of 8 or 16 bits ever leave part of a vector unused
+
+// A constant plus multiples of what some values are in the first turn.
+struct Sum {
+  struct Term {
+    ValueId value;
+    u64 factor = 0;
+    bool operator==(const Term&) const = default;
+  };
+  std::array<Term, 3> terms;  // sorted by value, with the unused ones last
+  u64 constant = 0;
+};
+
+enum class Shape : u8 {
+  Affine,     // changes by `step` from turn to turn; by 0 if it is the same in all
+  Varying,    // differs between turns, but depends on no earlier one
+  Reduction,  // a running result that only the next turn reads
+};
+
+struct Facts {
+  Shape shape = Shape::Affine;
+  bool is_anchored = false;    // affine, but only computable once the tests that precede it have passed
+  bool is_needed = false;      // as a vector
+  bool is_read_later = false;  // after the loop
+  u32 reduction = 0;           // its place in Plan::reductions
+  u32 uses_inside = 0;
+  i64 step = 0;
+  Sum start;
+};
+
+struct Reduction {
+  ValueId param;
+  ValueId next;
+  Op op = Op::None;  // a subtraction counts as an addition, unless it is of floats
+};
+
+// What must hold in each turn that a vector loop does. The operands are affine.
+struct Requirement {
+  enum class Kind : u8 { True, False, Unequal, Below, AtMost, NoWrap };
+  Kind kind = Kind::True;
+  bool is_signed = false;
+  bool is_anchored = false;
+  ValueId a;
+  ValueId b;
+};
+
+struct Access {
+  InstrId instr;
+  bool is_store = false;
+  u32 size = 0;
+  ValueId pointer;
+  i64 offset = 0;
+  i64 step = 0;
+  Sum address;  // with the offset
+};
+
+// Two places in Plan::accesses, of which at least one is a store, that only a test at run time can tell apart.
+struct Overlap {
+  u32 earlier = 0;
+  u32 later = 0;
+};
+
+// The one exit of a loop that tests at the end of each turn. A vector loop may do the last turn of such a loop too.
+struct FinalTest {
+  BlockId block;
+  u32 exit = 0;  // a position among the block's successors
+  u32 requirement = 0;
+};
+
+// One Plan serves all loops of a function, one after another.
+class Plan {
+ public:
+  explicit Plan(PassContext& context);
+  void start(LoopId id);
+
+  bool is_inside(ValueId value) const { return loops.contains(loop, body.defining_block(value)); }
+  // Of a value inside the loop.
+  Facts& operator[](ValueId value) { return facts_[places_[value]]; }
+  u32 place_of(ValueId value) const { return places_[value]; }
+  Facts& add_value(ValueId value);
+  // Of any value.
+  Facts facts_of(ValueId value) const;
+  bool is_uniform(ValueId value) const {
+    return !is_inside(value) || (shape_of(value) == Shape::Affine && step_of(value) == 0);
+  }
+  Shape shape_of(ValueId value) const { return is_inside(value) ? facts_[places_[value]].shape : Shape::Affine; }
+  i64 step_of(ValueId value) const { return is_inside(value) ? facts_[places_[value]].step : 0; }
+
+  bool runs_every_turn(BlockId block) const { return dominators.dominates(block, loops[loop].latch); }
+  // What a parameter of the header gets from outside, and from the turn before.
+  ValueId initial(ValueId param) const { return argument(loops[loop].entering, param); }
+  ValueId next(ValueId param) const { return argument(loops[loop].latch, param); }
+  ValueId argument(BlockId from, ValueId param) const {
+    return body.operand(body.terminator(from), body[param].position);
+  }
+
+  // Gives false, for the step that gives up to return.
+  bool refuse(std::string_view why) {
+    refusal = why;
+    return false;
+  }
+
+  Body& body;
+  const LoopForest& loops;
+  const Dominators& dominators;
+  const Target target;
+  LoopId loop;
+
+  ArenaVector<ValueId> values;  // all that the loop defines, each after its operands
+  ArenaVector<Reduction> reductions;
+  ArenaVector<Requirement> requirements;  // these two in the order of the program
+  ArenaVector<Access> accesses;
+  ArenaVector<Overlap> overlaps;
+  std::optional<FinalTest> final_test;
+  std::optional<u64> turns;  // at most, if that is a constant
+  u32 lanes = 0;
+  u32 tail_lanes = 0;  // of a second, narrower vector loop, or else 0
+  std::string_view refusal;
+
+ private:
+  SideTable<ValueId, u32> places_;
+  ArenaVector<Facts> facts_;
+};
+
+// In their order. Each gives false if the loop stays scalar.
+bool classify_loop(Plan& plan);
+bool choose_lanes(Plan& plan);
+bool check_dependences(Plan& plan);
+bool is_profitable(Plan& plan);
+
+// affine.cpp
+// Fills in the step and start, if the instruction's result is affine. Its operands all are.
+bool derive_affine(const Plan& plan, const Instr& instr, Facts& result);
+Sum start_of(const Body& body, ValueId value);
+
+// `lanes` lanes, in a vector that may have more.
+constexpr TypeId vector_for(TypeId lane, u32 lanes) { return vector_type(lane, std::max(16U, lanes * size_of(lane))); }
+// Vectors have no "greater than": this is the opcode for the operands in the other order, or else the same.
+Op as_less_than(Op op);
+// The vector opcode that applies this one to each lane with operands of the same shape, or none.
+Op vector_op_for(Op op);
+
+}  // namespace nx::vectorize
