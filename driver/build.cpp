@@ -101,7 +101,7 @@ std::string run_named_passes(Compilation& compilation, std::span<const std::stri
 
 BackendFactory require_backend(Compilation& compilation) {
   const Target& target = compilation.module().target;
-  const BackendFactory factory = backend_for(target);
+  const BackendFactory factory = compilation.options.backend ? compilation.options.backend : backend_for(target);
   if (factory == nullptr) {
     compilation.diagnostics.error({}, messages::kNoBackend, target_name(target))
         .with_fix("use `nxc check`, or `nxc run --interp`");

@@ -10,6 +10,10 @@
 
 namespace nx {
 
+class Backend;
+struct BackendOptions;
+using BackendFactory = std::unique_ptr<Backend> (*)(const Module&, const BackendOptions&);
+
 struct Options {
   std::string path;  // Nx source, or text IR if it ends in ".nxir"
   std::vector<std::string> import_dirs;
@@ -34,6 +38,7 @@ struct Options {
   std::string dump_after;
   std::string shown_function = "main";  // by `--emit html`
   std::vector<std::string> disabled_passes;
+  BackendFactory backend = nullptr;  // in place of the target's, for tests that watch or spoil its work
 };
 
 struct Compilation {

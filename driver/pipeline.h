@@ -9,8 +9,6 @@
 
 namespace nx {
 
-using BackendFactory = std::unique_ptr<Backend> (*)(const Module&, const BackendOptions&);
-
 // Null where the target has no back end.
 BackendFactory backend_for(const Target& target);
 

@@ -73,6 +73,7 @@ class CommandLineParser {
     doc.add_option("FILE", line_.files, "Nx source")->take_all();
     doc.add_flag("--std", line_.whole_std, "Of the standard library");
     doc.require_option(1);
+    add_conform_options(add_command("conform", "Compare each opcode with the interpreter", command_conform, 0));
     CLI::App& ops = add_command("ops", "List the opcodes and what each target offers", command_ops, 0);
     ops.add_flag("--json", line_.json, "As JSON");
     ops.add_flag("--markdown", line_.markdown, "As the reference page");
@@ -174,6 +175,14 @@ class CommandLineParser {
     add_list(command, "--passes", line_.passes, "The passes, in order")->take_all()->delimiter(',');
     command.add_option("-o", line_.output, "The file to write, in place of stdout");
     add_inspection_options(command);
+  }
+
+  void add_conform_options(CLI::App& command) {
+    command.add_option("OPCODE", line_.opcodes, "Only these, by mnemonic or Nx spelling")->take_all();
+    add_target_options(command);
+    command.add_option("--seed", line_.seed, "Of the random inputs")->capture_default_str();
+    command.add_flag("--verify", line_.options.verify, "Also run the IR verifier and the allocation checker");
+    command.add_flag("--interp", spellings_.interpret, "Check the optimizer alone, by interpreting what it makes");
   }
 
   // Gives what is wrong, or nothing.

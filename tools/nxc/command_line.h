@@ -26,6 +26,8 @@ struct CommandLine {
   std::string test_filter;
   std::string manual_form = "man";
   std::vector<std::string> passes;
+  std::vector<std::string> opcodes;
+  u64 seed = 1;
   bool only_check = false;
   bool whole_std = false;
   bool json = false;
@@ -53,6 +55,7 @@ std::vector<CommandHelp> describe_commands();
 // One file each.
 int command_build(const CommandLine& line);
 int command_check(const CommandLine& line);
+int command_conform(const CommandLine& line);
 int command_doc(const CommandLine& line);
 int command_fmt(const CommandLine& line);
 int command_manual(const CommandLine& line);
