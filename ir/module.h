@@ -42,9 +42,31 @@ struct Signature {
 };
 
 // The runtime's functions that passes, back ends and runners call by themselves.
-enum class Routine : u8 { Start, Trap, TrapWithText, MemoryCopy, MemoryFill, FmaF32, FmaF64 };
+enum class Routine : u8 { Start, Trap, TrapWithText, MemoryCopy, MemoryFill, FmaF32, FmaF64, Launch };
 inline constexpr std::string_view kRoutineNames[] = {"start",       "trap",    "trap_with_text", "memory_copy",
-                                                     "memory_fill", "fma_f32", "fma_f64"};
+                                                     "memory_fill", "fma_f32", "fma_f64",        "send_launch"};
+
+using KernelId = Id<struct KernelTag>;
+inline constexpr u32 kMostBlockThreads = 1024;
+
+// A kernel's arguments lie in one block, laid out as the C struct of its parameters.
+struct KernelParam {
+  NameId name;
+  TypeId source_type;
+  u32 offset = 0;
+  bool is_slice = false;    // its length is in the block; the pointer there is the host's, and of no use to the kernel
+  bool is_written = false;  // a slice that is not const
+  u32 element_size = 0;     // of a slice
+};
+
+// An entry point of a module for a GPU. The function has no result. Its first parameter points at the block of
+// arguments, in constant memory, and one more for each slice points at that slice's elements, in global memory.
+struct Kernel {
+  FuncId function;
+  std::array<u32, 3> threads{1, 1, 1};  // of a block
+  u32 argument_bytes = 0;
+  std::vector<KernelParam> params;
+};
 
 struct Module {
   explicit Module(const Target& target);
@@ -72,7 +94,8 @@ struct Module {
   Pool<FuncId, Function> functions;
   Pool<GlobalId, Global> globals;
   Pool<SignatureId, Signature> signatures;
-  Pool<TypeId, Type> types;  // the value types, then source types
+  Pool<TypeId, Type> types;        // the value types, then source types
+  Pool<KernelId, Kernel> kernels;  // only for a GPU, where a `@shared var` is a global in AddressSpace::Shared
   Pool<FileId, std::string> files;
   Pool<NameId, std::string> names;
   std::array<FuncId, std::size(kRoutineNames)> routines;

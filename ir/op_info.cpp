@@ -19,6 +19,7 @@ constexpr TypeSet kLongs = kWords | kI32 | kU32;
 constexpr TypeSet kFloats = kScalar | kFloat;
 constexpr TypeSet kComparable = kIntegers | kPtr;
 constexpr TypeSet kScalars = kScalar | kNumber | kBool | kPtr;
+constexpr TypeSet kPlainScalars = kScalar | kNumber | kBool;
 constexpr TypeSet kVectors = kVector | kNumber;
 constexpr TypeSet kIntegerVectors = kVector | kInteger;
 constexpr TypeSet kFloatVectors = kVector | kFloat;
@@ -65,6 +66,9 @@ constexpr std::array<OperandInfo, 4> takes(Operand a = {}, Operand b = {}, Opera
   return {a.info, b.info, c.info, d.info};
 }
 
+constexpr Effects kTogether = kConvergent | kOrdered;
+constexpr Effects kBarrier = kTogether | kReads | kWrites;
+
 constexpr Laws kCommutes{.commutative = true};
 constexpr Laws kInvolution{.involution = true};
 constexpr Laws monoid(Identity identity, Op inverse = Op::None) { return {true, true, false, identity, inverse}; }
@@ -80,6 +84,7 @@ constexpr Support kEveryCpu{kAlways, kAlways, kAlways};
 constexpr Support kSimd{with({Avx2}), with({RvV}), with({Simd128})};
 constexpr Support kFusedSimd{with({Avx2, Fma}), with({RvV})};
 constexpr Support kLinux{.x86 = kAlways, .riscv = kAlways, .linux_only = true};
+constexpr Support kGpu{.gpu = kAlways};
 constexpr Support kBareMetal{.riscv = kAlways, .bare_metal_only = true};
 
 constexpr Op kOrder[] = {

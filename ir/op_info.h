@@ -26,6 +26,7 @@ enum class Family : u8 {
   Vector,      // vectors in registers
   MemorySimd,  // vectors in memory
   Dot,
+  Gpu,
 };
 
 // The source types that a row's type variable may stand for: some lanes, and one or both shapes.

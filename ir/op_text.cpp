@@ -75,6 +75,7 @@ std::string_view family_title(Family family) {
     case Family::Vector: return "Vector values";
     case Family::MemorySimd: return "Portable SIMD";
     case Family::Dot: return "Dot products and quantized blocks";
+    case Family::Gpu: return "GPU kernels";
   }
   return "";
 }

@@ -9,11 +9,11 @@
 namespace nx {
 
 // The runtime has each reason's text under the same number.
-enum class TrapReason : u8 { Index, Slice, Division, Assert, Panic, Enum, Unwrap, Step, Argument, Unreachable };
+enum class TrapReason : u8 { Index, Slice, Division, Assert, Panic, Enum, Unwrap, Step, Argument, Unreachable, Kernel };
 
 // As text IR spells them.
-inline constexpr std::string_view kTrapReasonNames[] = {"index", "slice",  "division", "assert",   "panic",
-                                                        "enum",  "unwrap", "step",     "argument", "unreachable"};
+inline constexpr std::string_view kTrapReasonNames[] = {"index",  "slice", "division", "assert",      "panic", "enum",
+                                                        "unwrap", "step",  "argument", "unreachable", "kernel"};
 
 // The argument of the runtime's `trap`: one constant, so that a check's cold path needs no data and no relocation.
 constexpr u64 trap_site(Location location, TrapReason reason) {

@@ -103,6 +103,7 @@ void Selector::select_instr(const Instr& instr) {
     case Family::Vector: return select_vector(*this, instr);
     case Family::MemorySimd: return select_memory_simd(*this, instr);
     case Family::Dot: return select_dot(*this, instr);
+    case Family::Gpu: internal_error("`{}` runs only on a GPU", op_info(instr.op).mnemonic);
   }
 }
 

@@ -100,7 +100,7 @@ void BodyLowerer::lower_assert(NodeId node) {
   const BlockId holds = body().add_block();
   const BlockId fails = body().add_block();
   builder_->branch(condition, holds, fails);
-  body()[builder_->block()].merge = holds;
+  if (variables_.keeps_merges()) body()[builder_->block()].merge = holds;
   enter(fails);
   trap(TrapReason::Assert, text.values());
   enter(holds);

@@ -118,11 +118,12 @@ void Declarer::declare_roots() {
   for (const VariableId id : program_.variables.ids()) {
     if (program_.variables[id].linkage == Linkage::Export) variable(id);
   }
-  // The first runtime functions are the routines, in the same order.
-  for (size_t i = 0; i < module_.routines.size(); ++i) {
-    if (!program_.runtime_functions[i]) continue;
-    module_.routines[i] = function(program_.runtime_functions[i]);
-    module_.functions[module_.routines[i]].reference_count += kManyReferences;
+  for (size_t i = 0; i < program_.runtime_functions.size(); ++i) {
+    const auto* name = std::find(std::begin(kRoutineNames), std::end(kRoutineNames), kRuntimeFunctionNames[i]);
+    if (!program_.runtime_functions[i] || name == std::end(kRoutineNames)) continue;
+    const FuncId routine = function(program_.runtime_functions[i]);
+    module_.routines[static_cast<size_t>(name - std::begin(kRoutineNames))] = routine;
+    module_.functions[routine].reference_count += kManyReferences;
   }
 }
 

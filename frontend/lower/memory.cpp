@@ -129,7 +129,7 @@ void BodyLowerer::write_repeated(const Place& array, const Operand& element) {
   const ValueId zero = word(0);
   builder_->jump(header, {&zero, 1});
   const ValueId index = body().add_param(header, kI64);
-  body()[header].merge = done;
+  if (variables_.keeps_merges()) body()[header].merge = done;
   enter(header);
   builder_->branch(builder_->compare(Op::LtS, index, word(type.count)), store, done);
   enter(store);

@@ -6,6 +6,7 @@ namespace nx::front::lowering {
 
 void Variables::start_function(Builder& builder) {
   builder_ = &builder;
+  keeps_merges_ = builder.module().target.arch == Arch::Gpu;
   current_ = {};
   variables_.clear();
   joins_.clear();
@@ -55,7 +56,7 @@ void Variables::arrive(JoinId id) {
 
 void Variables::name_as_merge_of(JoinId join, BlockId block) {
   NX_CHECK(join == current_);
-  headers_.push_back(block);
+  if (keeps_merges_) headers_.push_back(block);
 }
 
 void Variables::rewind() {
@@ -117,7 +118,7 @@ BlockId Variables::meeting_block(const Join& join, bool has_parameters) {
   Body& body = builder_->body();
   const BlockId last = edges_[join.last_edge].from;
   const bool is_free = !body[last].first && body.params(last).empty() && last != kEntryBlock;
-  return is_free && !has_parameters ? last : body.add_block();
+  return is_free && !has_parameters && !keeps_merges_ ? last : body.add_block();
 }
 
 void Variables::connect(const Join& join, BlockId block) {

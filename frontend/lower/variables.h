@@ -19,6 +19,8 @@ using JoinId = Id<struct LoweringJoinTag>;
 class Variables {
  public:
   void start_function(Builder& builder);
+  // Only a GPU needs to know where paths meet, and the optimizer leaves alone the blocks of a body that says so.
+  bool keeps_merges() const { return keeps_merges_; }
 
   // Adds one for each value, and gives the first.
   VarId declare(const Operand& values);
@@ -84,6 +86,7 @@ class Variables {
   void connect(const Join& join, BlockId block);
 
   Builder* builder_ = nullptr;
+  bool keeps_merges_ = false;
   JoinId current_;
   Pool<VarId, Var> variables_;
   Pool<JoinId, Join> joins_;

@@ -30,6 +30,8 @@ void put_item(u8* bytes, const Item& item) {
 
 [[noreturn]] inline void no_semantics(Op op) { internal_error("`{}` cannot be evaluated here", op_info(op).mnemonic); }
 
+u64 gpu_math(Op op, u64 a, u64 b);
+Datum gpu_atomic_in_memory(Op op, Operands operands, Places memory);
 u64 crc32c_step(u64 crc, u64 data);
 Datum crypto_in_registers(Op op, Operands operands);
 void crypto_in_memory(Op op, Places memory);

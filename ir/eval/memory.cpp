@@ -115,6 +115,7 @@ Datum evaluate_in_memory(Op op, TypeId result_type, std::span<const Datum> opera
     case Family::Atomic: return eval::atomic_in_memory(op, operands, memory);
     case Family::MemorySimd: return eval::simd_in_memory(op, operands, memory);
     case Family::Dot: return eval::dot_in_memory(op, operands, memory);
+    case Family::Gpu: return eval::gpu_atomic_in_memory(op, operands, memory);
     case Family::Crypto: eval::crypto_in_memory(op, memory); return eval::kNoResult;
     default: return eval::plain_in_memory(op, result_type, operands, memory);
   }

@@ -104,6 +104,7 @@ u64 converted(Op op, TypeId to, TypeId from, u64 a) {
 u64 scalar_result(Op op, TypeId result_type, TypeId operand_type, u64 a, u64 b, u64 c) {
   const Family family = op_info(op).family;
   if (family == Family::Convert) return converted(op, result_type, operand_type, a);
+  if (family == Family::Gpu) return gpu_math(op, a, b);
   const TypeId type = family == Family::Compare ? operand_type : result_type;
   if (family == Family::Integer || !is_float(type)) return integer_result(op, bit_width(type), a, b, c);
   return type == kF32 ? float_result<float>(op, a, b, c) : float_result<double>(op, a, b, c);

@@ -36,6 +36,7 @@ Signature routine_signature(Routine routine) {
     case Routine::MemoryCopy: return {{{kPtr}, {kPtr}, {kI64}}};
     case Routine::MemoryFill: return {{{kPtr}, {kI8}, {kI64}}};
     case Routine::FmaF32: return {{{kF32}, {kF32}, {kF32}}, {kF32}};
+    case Routine::Launch: return {{{kPtr}}, {}};
     case Routine::FmaF64: break;
   }
   return {{{kF64}, {kF64}, {kF64}}, {kF64}};
@@ -161,9 +162,10 @@ class ModuleParser {
     if (in_.accept("func")) return parse_function();
     if (in_.accept("global")) return parse_global();
     if (in_.accept("type")) return parse_type();
+    if (in_.accept("kernel")) return parse_kernel();
     if (in_.accept("routine")) return parse_routine();
     if (in_.accept("file")) return in_.skip_line();
-    in_.fail_expecting("`func`, `global`, `routine`, `type` or `file`");
+    in_.fail_expecting("`func`, `global`, `kernel`, `routine`, `type` or `file`");
   }
 
   TypeId type_attribute(std::string_view name) {
@@ -235,6 +237,22 @@ class ModuleParser {
     }
     if (in_.accept_attribute("offset")) address.addend = in_.signed_number();
     return address;
+  }
+
+  void parse_kernel() {
+    Kernel kernel{parser_.function_name()};
+    for (u32& count : kernel.threads) count = static_cast<u32>(in_.number(1, kMostBlockThreads));
+    kernel.argument_bytes = size_attribute();
+    for (in_.end_line(); in_.accept("param"); in_.end_line()) {
+      KernelParam& param = kernel.params.emplace_back();
+      param.offset = static_cast<u32>(in_.number(0, kernel.argument_bytes));
+      param.is_slice = in_.accept("slice");
+      param.element_size = size_attribute();
+      param.is_written = param.is_slice && !in_.accept("const");
+      param.source_type = type_attribute("type");
+      param.name = name_attribute();
+    }
+    module_.kernels.add(std::move(kernel));
   }
 
   void parse_routine() {

@@ -47,6 +47,18 @@ std::string global_lines(const Module& module, GlobalId id) {
   return text;
 }
 
+std::string kernel_lines(const Module& module, const Kernel& kernel) {
+  std::string text = fmt::format("kernel {} {} {} {} size={}\n", symbol('@', module.name_of(kernel.function)),
+                                 kernel.threads[0], kernel.threads[1], kernel.threads[2], kernel.argument_bytes);
+  for (const KernelParam& param : kernel.params) {
+    text += fmt::format("  param {}", param.offset);
+    if (param.is_slice) text += fmt::format(" slice size={}{}", param.element_size, param.is_written ? "" : " const");
+    if (param.source_type) text += fmt::format(" type={}", param.source_type.index);
+    text += param.name ? " name=" + quoted(module.names[param.name]) + '\n' : "\n";
+  }
+  return text;
+}
+
 }  // namespace
 }  // namespace nx::text
 
@@ -64,6 +76,7 @@ std::string print_module_header(const Module& module) {
     const FuncId id = module.routines[i];
     if (id) out += fmt::format("routine {} {}\n", kRoutineNames[i], text::symbol('@', module.name_of(id)));
   }
+  for (const Kernel& kernel : module.kernels) out += text::kernel_lines(module, kernel);
   for (const FuncId id : module.functions.ids()) {
     if (module.functions[id].linkage == Linkage::Extern) out += text::function_heading(module, id) + '\n';
   }
