@@ -135,6 +135,7 @@ std::string Memory::describe(const Region& region) const {
   switch (region.kind) {
     case RegionKind::Global: return fmt::format("the global `{}`", module_.name_of(GlobalId(region.owner)));
     case RegionKind::Stack: return fmt::format("a local of `{}`", module_.name_of(FuncId(region.owner)));
+    case RegionKind::Heap:
     case RegionKind::Mapping: return "a block from the system";
     case RegionKind::Arguments: return "the arguments or environment";
     case RegionKind::Code:

@@ -17,7 +17,7 @@ namespace nx::interp {
 inline constexpr u64 kPageSize = 4096;
 
 enum class Access : u8 { None, Read, Write };  // each allows those before it
-enum class RegionKind : u8 { Nothing, Code, Global, Stack, Mapping, Arguments };
+enum class RegionKind : u8 { Nothing, Code, Global, Stack, Mapping, Heap, Arguments };
 
 struct Region {
   u64 begin = 0;
