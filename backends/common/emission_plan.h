@@ -22,7 +22,8 @@ struct EmissionPlan {
   SideTable<MachineBlockId, BlockPlan> blocks;
 };
 
-// With `wraps`, the prologue runs only on the paths that need it, so it must leave every live register alone.
-EmissionPlan plan_emission(const MachineFunction& function, const Allocation& allocation, bool wraps, Arena& arena);
+// With `wraps`, the prologue runs only on the paths that need it, so it must leave every live register alone. That may
+// add copies of blocks to the allocation.
+EmissionPlan plan_emission(const MachineFunction& function, Allocation& allocation, bool wraps, Arena& arena);
 
 }  // namespace nx

@@ -89,7 +89,7 @@ bool SelectorCore::is_near(ValueId value) const {
 }
 
 const Instr* SelectorCore::fusable_load(ValueId value) const {
-  constexpr u32 kFarthest = 8;
+  constexpr u32 kFarthest = 16;
   const Instr* load = match(value, Op::Load);
   InstrId between = (*body_)[instr_].previous;
   for (u32 distance = 0; load != nullptr && between && distance < kFarthest; ++distance) {

@@ -37,7 +37,9 @@ class SelectorCore {
   }
   // Good until the next call.
   std::span<const VReg> regs_of(std::span<const ValueId> values);
-  bool is_wanted(ValueId value) const { return static_cast<bool>(regs_[value.index]); }
+  bool is_wanted(ValueId value) const { return value.index < regs_.size() && regs_[value.index]; }
+  // It is wanted, and no constant.
+  bool needs_code(ValueId value) const;
   // In place of defining `reg(value)`: the value is in `vreg`, which is not defined again. It costs no move.
   void bind(ValueId value, VReg vreg);
 
@@ -56,6 +58,7 @@ class SelectorCore {
   }
   // The same, if it also stands in the current block and has no other user.
   const Instr* match(ValueId value, Op op) const;
+  bool is_here(const Instr& instr) const { return instr.block == block_; }
   // Whether `value` is made near enough that making it again here does no more work than the program did.
   bool is_near(ValueId value) const;
   // The load that makes `value`, if it has no other user and would read the same here.
@@ -90,7 +93,6 @@ class SelectorCore {
   };
 
   VReg assign_reg(ValueId value);
-  bool needs_code(ValueId value) const;
   void select_block(BlockId block);
   void resolve_aliases();
 

@@ -173,7 +173,7 @@ void Assembler::align(u32 alignment, u32 most) {
 
 void Assembler::table_entry(u32 table, u32 entry, Label target) {
   table_entries_.push_back({table, entry, target});
-  if (listing_) listing_->table_entry(table, entry, target);
+  if (listing_) listing_->use_label(target);
 }
 
 void Assembler::mark_line(Location location, InlineSiteId inline_site) {
@@ -255,7 +255,7 @@ void Assembler::finish(FunctionCode& code) {
     code.constant_relocations.push_back(
         {entry.entry, RelocationKind::Relative32, {SymbolRef::Kind::Function, function_.index}, addend});
   }
-  if (listing_) code.assembly = listing_->finish(code);
+  if (listing_) code.assembly = function_text(module_, function_, code, listing_->text(), table_entries_);
 }
 
 }  // namespace nx::x86

@@ -6,7 +6,7 @@
 #include <initializer_list>
 #include <memory>
 
-#include "backends/common/function_code.h"
+#include "backends/common/function_text.h"
 #include "backends/x86/arg.h"
 #include "backends/x86/opcodes.h"
 
@@ -14,8 +14,6 @@ namespace nx::x86 {
 
 class Encoder;
 class Listing;
-
-using Label = Id<struct LabelTag>;
 
 // What a relative operand of the function `user` is anchored to.
 SymbolRef anchor_symbol(const Arg& memory, FuncId user);
@@ -79,12 +77,6 @@ class Assembler {
   struct Placed {
     Place place;
     Item item;
-  };
-
-  struct TableEntry {
-    u32 table;
-    u32 entry;
-    Label target;
   };
 
   Place here() const;

@@ -1,6 +1,7 @@
 // backends/x86/backend.cpp: the steps from a legal body to its code: select, allocate, emit.
 #include "backends/x86/backend.h"
 
+#include "backends/common/refine_layout.h"
 #include "backends/x86/emitter.h"
 #include "backends/x86/selector.h"
 #include "regalloc/allocator.h"
@@ -29,6 +30,7 @@ class X86Backend final : public Backend {
     select(body);
     allocate(body.function());
     const PhaseTimer timer(options_.times, "encode");
+    if (options_.optimize) refine_layout(machine_.function, allocation_, scratch_);
     return emit_function({module_, options_, body, machine_, allocation_}, assembler_, scratch_);
   }
 

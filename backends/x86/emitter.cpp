@@ -34,7 +34,7 @@ class Emitter {
         assembler_(assembler),
         arena_(arena),
         frame_(input.machine, allocation_, assembler, options_.debug_info),
-        plan_(plan_emission(machine_.function, allocation_,
+        plan_(plan_emission(machine_.function, input.allocation,
                             options_.optimize && frame_.can_wait() && !frame_.is_empty(), arena)),
         stubs_(arena) {}
 
@@ -209,7 +209,7 @@ class Emitter {
   bool marks_lines() const { return options_.debug_info || options_.assembly; }
 
   void mark_line(const MachineInstr& instr) {
-    if (!marks_lines() || instr.origin == kNoOrigin || opcode_of(instr) == Opcode::Jump) return;
+    if (!marks_lines() || !InstrId(instr.origin) || opcode_of(instr) == Opcode::Jump) return;
     const Instr& origin = body_[InstrId(instr.origin)];
     if (origin.location.line == 0 || (origin.location == location_ && origin.inline_site == inline_site_)) return;
     location_ = origin.location;

@@ -14,7 +14,7 @@ struct EmitterInput {
   const BackendOptions& options;
   const Body& body;
   MachineCode& machine;
-  const Allocation& allocation;
+  Allocation& allocation;
 };
 
 FunctionCode emit_function(const EmitterInput& input, Assembler& assembler, Arena& arena);

@@ -1,4 +1,4 @@
-// backends/x86/listing.cpp: spells registers, addresses, labels and constants.
+// backends/x86/listing.cpp: spells registers, addresses and labels.
 #include "backends/x86/listing.h"
 
 #include <fmt/core.h>
@@ -36,15 +36,12 @@ void Listing::begin(FuncId function) {
   location_ = {};
   lines_.clear();
   is_used_.clear();
-  entries_.clear();
 }
-
-std::string Listing::label_name(Label label) const { return fmt::format(".L{}_{}", function_.index, label.index); }
 
 std::string Listing::use_label(Label label) {
   if (is_used_.size() <= label.index) is_used_.resize(label.index + 1);
   is_used_[label.index] = true;
-  return label_name(label);
+  return label_name(function_, label);
 }
 
 std::string Listing::address(const Arg& arg) const {
@@ -74,7 +71,7 @@ std::string Listing::operand(const Arg& arg, bool with_size) const {
 
 void Listing::add(std::string_view mnemonic, std::string_view operands) {
   lines_.push_back(
-      {operands.empty() ? fmt::format("    {}", mnemonic) : fmt::format("    {:7} {}", mnemonic, operands)});
+      {operands.empty() ? fmt::format("    {}\n", mnemonic) : fmt::format("    {:7} {}\n", mnemonic, operands)});
 }
 
 void Listing::instruction(Opcode opcode, std::span<const Arg> args, Condition condition, bool vex) {
@@ -101,52 +98,17 @@ void Listing::align(u32 alignment, u32 most) { add(".balign", fmt::format("{},,{
 void Listing::source_line(Location location) {
   if (!location.file || (location.file == location_.file && location.line == location_.line)) return;
   location_ = location;
-  std::string file = module_.files[location.file];
-  std::replace_if(
-      file.begin(), file.end(), [](char c) { return static_cast<u8>(c) < ' '; }, '?');
-  lines_.push_back({fmt::format("    # at {}:{}", file, location.line)});
+  lines_.push_back({source_comment(module_, location)});
 }
 
-void Listing::table_entry(u32 table, u32 entry, Label target) {
-  const std::string pool = assembly_name(module_, {SymbolRef::Kind::Constants, function_.index});
-  entries_.push_back({entry, fmt::format("    .long {} - {} - {}\n", use_label(target), pool, table)});
-}
-
-// The entries are sorted.
-std::string Listing::constants(const FunctionCode& code) const {
-  constexpr u32 kBytesPerLine = 16;
-  std::string text = fmt::format("    .section .rodata\n    .balign {}\n{}:\n", code.constants_alignment,
-                                 assembly_name(module_, {SymbolRef::Kind::Constants, function_.index}));
-  size_t offset = 0;
-  const auto add_bytes_up_to = [&](size_t end) {
-    for (u32 count = 0; offset < end; ++offset) {
-      text += fmt::format("{}{:#04x}", count % kBytesPerLine == 0 ? "    .byte " : ", ", code.constants[offset]);
-      if (++count % kBytesPerLine == 0 || offset + 1 == end) text += '\n';
-    }
-  };
-  for (const Entry& entry : entries_) {
-    add_bytes_up_to(entry.offset);
-    text += entry.text;
-    offset += 4;
-  }
-  add_bytes_up_to(code.constants.size());
-  return text;
-}
-
-std::string Listing::finish(const FunctionCode& code) {
-  const std::string name = function_ ? assembly_name(module_, {SymbolRef::Kind::Function, function_.index}) : "_start";
-  std::string text = fmt::format("    .balign {}\n", code.alignment);
-  if (!function_ || module_.functions[function_].linkage == Linkage::Export) text += "    .globl " + name + "\n";
-  text += name + ":\n";
+std::string Listing::text() const {
+  std::string text;
   for (const Line& line : lines_) {
-    if (!line.label) {
-      text += line.text + "\n";
-    } else if (line.label.index < is_used_.size() && is_used_[line.label.index]) {
-      text += label_name(line.label) + ":\n";
-    }
+    text += line.text;
+    if (line.label.index < is_used_.size() && is_used_[line.label.index])
+      text += label_name(function_, line.label) + ":\n";
   }
-  std::sort(entries_.begin(), entries_.end(), [](const Entry& a, const Entry& b) { return a.offset < b.offset; });
-  return code.constants.empty() ? text : text + constants(code);
+  return text;
 }
 
 }  // namespace nx::x86

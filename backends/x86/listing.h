@@ -17,8 +17,9 @@ class Listing {
   void label(Label label) { lines_.push_back({.label = label}); }
   void align(u32 alignment, u32 most);
   void source_line(Location location);
-  void table_entry(u32 table, u32 entry, Label target);
-  std::string finish(const FunctionCode& code);
+  // Gives its name.
+  std::string use_label(Label label);
+  std::string text() const;
 
  private:
   // Text, or else a label, which is printed if something names it.
@@ -27,24 +28,15 @@ class Listing {
     Label label;
   };
 
-  struct Entry {
-    u32 offset;
-    std::string text;
-  };
-
-  std::string use_label(Label label);
-  std::string label_name(Label label) const;
   std::string operand(const Arg& arg, bool with_size) const;
   std::string address(const Arg& arg) const;
-  std::string constants(const FunctionCode& code) const;
   void add(std::string_view mnemonic, std::string_view operands);
 
   const Module& module_;
   FuncId function_;
   Location location_;
   std::vector<Line> lines_;
-  std::vector<bool> is_used_;   // by label
-  std::vector<Entry> entries_;  // of jump tables
+  std::vector<bool> is_used_;  // by label
 };
 
 }  // namespace nx::x86

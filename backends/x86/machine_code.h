@@ -6,7 +6,6 @@
 #include "backends/common/frame_layout.h"
 #include "backends/x86/arg.h"
 #include "backends/x86/opcodes.h"
-#include "ir/records.h"
 
 namespace nx::x86 {
 
@@ -34,9 +33,6 @@ inline constexpr u8 kOnlyZeroOrSign = 4;     // a test of a register, whose user
 
 // The `immediate` of a call that goes through its first operand.
 inline constexpr i64 kIndirect = -1;
-
-// The `origin` of what stems from no instruction.
-inline constexpr u32 kNoOrigin = InstrId::kNone;
 
 struct MachineCode {
   MachineFunction function;

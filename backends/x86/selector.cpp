@@ -1,5 +1,4 @@
-// backends/x86/selector.cpp: the walk over a function, and the registers of its values and constants.
-// Needs: a legal body. Cost: linear.
+// backends/x86/selector.cpp: finds the arm for each instruction, and the register for each value and constant.
 #include "backends/x86/selector.h"
 
 #include <algorithm>
@@ -42,51 +41,18 @@ void MachineCode::require_alignment(u32 alignment) {
 }
 
 void Selector::run(Body& body, const BlockLayout& layout) {
-  body_ = &body;
-  layout_ = &layout;
-  features_ = module_.functions[body.function()].features;
   machine_.clear();
-  regs_.assign(body.value_ids().size(), {});
-  aliases_.clear();
   // A failed check calls these with the stack as it happens to be.
-  if (body.function() == module_.routine(Routine::Trap) || body.function() == module_.routine(Routine::TrapWithText)) {
+  if (body.function() == module().routine(Routine::Trap) ||
+      body.function() == module().routine(Routine::TrapWithText)) {
     machine_.stack_alignment = kStackAlignment;
   }
-
-  for (const BlockId block : body.block_ids()) code().new_block(layout.places[block].loop_depth, is_cold(block));
-  for (size_t position = layout.order.size(); position-- > 0;) select_block(layout.order[position]);
-  std::reverse(code().layout.begin(), code().layout.end());
-  resolve_aliases();
+  select_function(body, layout);
   const auto is_wide = [](const VRegInfo& info) { return info.kind.size == 32; };
   machine_.has_wide_vectors = std::any_of(code().vregs.begin(), code().vregs.end(), is_wide);
 }
 
-void Selector::select_block(BlockId block) {
-  block_ = block;
-  code().begin_block(block_for(block));
-  for (instr_ = (*body_)[block].last; instr_; instr_ = (*body_)[instr_].previous) {
-    const Instr& instr = (*body_)[instr_];
-    if (is_removable(instr.op) && !needs_code(instr.result)) continue;
-    code().origin = instr_.index;
-    arm_start_ = code().mark();
-    select_instr(instr);
-    code().reverse_since(arm_start_);
-  }
-  if (block == kEntryBlock) {
-    code().origin = kNoOrigin;
-    arm_start_ = code().mark();
-    select_parameters(*this);
-    code().reverse_since(arm_start_);
-  } else if ((*body_)[block].params.size != 0) {
-    code().set_params(block_for(block), regs_of(body_->params(block)));
-  }
-  code().reverse_since(code().blocks[block_for(block)].instrs.offset);
-  code().end_block();
-}
-
-bool Selector::needs_code(ValueId value) const {
-  return value && is_wanted(value) && !code().vregs[regs_[value.index]].is_constant();
-}
+void Selector::receive_parameters() { select_parameters(*this); }
 
 void Selector::select_instr(const Instr& instr) {
   switch (op_info(instr.op).family) {
@@ -107,28 +73,15 @@ void Selector::select_instr(const Instr& instr) {
   }
 }
 
-std::span<const VReg> Selector::regs_of(std::span<const ValueId> values) {
-  scratch_regs_.clear();
-  for (const ValueId value : values) scratch_regs_.push_back(reg(value));
-  return scratch_regs_;
-}
-
-VReg Selector::assign_reg(ValueId value) {
-  if (value.index >= regs_.size()) regs_.resize(value.index + 1);
-  VReg vreg;
-  if (body_->is_constant(value)) {
-    vreg = make_constant(value);
-  } else if (const std::optional<ValueLoc> address = frame_address(value)) {
-    vreg = code().new_constant(*address);
-  } else {
-    vreg = code().new_vreg(register_kind(type_of(value)));
-  }
-  return regs_[value.index] = vreg;
+VReg Selector::make_reg(ValueId value) {
+  if (body().is_constant(value)) return make_constant(value);
+  const std::optional<ValueLoc> address = frame_address(value);
+  return address ? code().new_constant(*address) : code().new_vreg(register_kind(type_of(value)));
 }
 
 // A stack slot, or a fixed place in one.
 std::optional<ValueLoc> Selector::frame_address(ValueId value) {
-  const Instr* instr = body_->definition(value);
+  const Instr* instr = body().definition(value);
   if (instr == nullptr) return std::nullopt;
   if (instr->op == Op::Alloca) {
     machine_.require_alignment(instr->aux);
@@ -136,7 +89,7 @@ std::optional<ValueLoc> Selector::frame_address(ValueId value) {
     return ValueLoc::frame_address(static_cast<u32>(machine_.frame_objects.size() - 1));
   }
   if (instr->op != Op::Gep || instr->operand_count != 1 || !is_foldable_offset(instr->imm)) return std::nullopt;
-  const Instr* base = body_->definition(instr->inline_operands[0]);
+  const Instr* base = body().definition(instr->inline_operands[0]);
   if (base == nullptr || base->op != Op::Alloca) return std::nullopt;
   return ValueLoc::frame_address(frame_object(*base), instr->imm);
 }
@@ -147,7 +100,7 @@ u32 Selector::frame_object(const Instr& alloca) {
 }
 
 VReg Selector::make_constant(ValueId id) {
-  const Value& value = (*body_)[id];
+  const Value& value = body()[id];
   const auto bits = static_cast<i64>(value.bits);
   switch (value.kind) {
     case ValueKind::ConstInt:
@@ -158,7 +111,7 @@ VReg Selector::make_constant(ValueId id) {
       const auto bytes = std::bit_cast<std::array<u8, 8>>(value.bits);
       return pooled_constant(std::span(bytes).first(size_of(value.type)));
     }
-    case ValueKind::ConstVector: return pooled_constant(body_->vector_bytes(id));
+    case ValueKind::ConstVector: return pooled_constant(body().vector_bytes(id));
     case ValueKind::Param:
     case ValueKind::Instr: break;
   }
@@ -180,39 +133,6 @@ VReg Selector::pooled_constant(std::span<const u8> bytes) {
 
 Operand Selector::table(std::span<const u8> bytes, u32 alignment) {
   return memory(recipe(Recipe::PoolAddress, machine_.constants.add(bytes, alignment)));
-}
-
-void Selector::bind(ValueId value, VReg vreg) {
-  if (is_wanted(value) && regs_[value.index] != vreg) aliases_.push_back({regs_[value.index], vreg});
-}
-
-// An alias is noted before that of its own target, so one pass from the end settles every chain.
-void Selector::resolve_aliases() {
-  if (aliases_.empty()) return;
-  renamed_.assign(code().vregs.size(), {});
-  const auto rename = [&](VReg& vreg) {
-    if (vreg && renamed_[vreg.index]) vreg = renamed_[vreg.index];
-  };
-  for (auto alias = aliases_.rbegin(); alias != aliases_.rend(); ++alias) {
-    rename(alias->to);
-    renamed_[alias->from.index] = alias->to;
-  }
-  for (MachineOperand& operand : code().operands) rename(operand.vreg);
-  for (VReg& vreg : code().params) rename(vreg);
-}
-
-MachineBlockId Selector::new_block() { return code().new_block(layout_->places[block_].loop_depth, is_cold(block_)); }
-
-void Selector::begin_extra_block(MachineBlockId block) {
-  NX_CHECK(code().mark() == arm_start_);
-  code().layout.pop_back();
-  code().begin_block(block);
-}
-
-void Selector::end_extra_block() {
-  code().end_block();
-  code().begin_block(block_for(block_));
-  arm_start_ = code().mark();
 }
 
 }  // namespace nx::x86

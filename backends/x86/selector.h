@@ -1,15 +1,12 @@
 // backends/x86/selector.h: instruction selection, and what its arms have to work with.
 //
-// A function is selected from its end to its start, so that an arm can fold the instructions that make its operands:
-// one without effects is selected only if a later arm has asked for its result in a register. Each arm adds its own
-// instructions in their natural order. The flags may pass between those, and never from one arm to another.
-//
+// The flags may pass between the instructions of one arm, and never from one arm to another.
 // The bits of a general register above its value's width are unspecified; a bool is 0 or 1 in the low byte.
 #pragma once
 
 #include <optional>
 
-#include "backends/common/block_layout.h"
+#include "backends/common/selector_core.h"
 #include "backends/x86/machine_code.h"
 #include "backends/x86/operand.h"
 #include "ir/body.h"
@@ -23,53 +20,24 @@ constexpr bool is_scale(u64 factor) { return factor == 1 || factor == 2 || facto
 // It leaves room in a displacement for the place of a frame object, and for `Operand::plus`.
 constexpr bool is_foldable_offset(i64 offset) { return fits_signed(offset, 29); }
 
-class Selector {
+class Selector final : public SelectorCore {
  public:
-  Selector(const Module& module, MachineCode& machine) : module_(module), machine_(machine) {}
+  Selector(const Module& module, MachineCode& machine) : SelectorCore(module, machine.function), machine_(machine) {}
 
   // Replaces what the machine code held.
   void run(Body& body, const BlockLayout& layout);
-
-  const Module& module() const { return module_; }
-  const Body& body() const { return *body_; }
   MachineCode& machine() const { return machine_; }
-  MachineFunction& code() const { return machine_.function; }
-  bool has(Feature feature) const { return features_.has(feature); }
-  TypeId type_of(ValueId value) const { return body_->type_of(value); }
 
   // Values.
 
-  // The register that holds a value. For the result of the instruction in hand, the one to define.
-  VReg reg(ValueId value) {
-    const VReg known = value.index < regs_.size() ? regs_[value.index] : VReg();
-    return known ? known : assign_reg(value);
-  }
-  bool is_wanted(ValueId value) const { return value.index < regs_.size() && regs_[value.index]; }
-  // In place of defining `reg(value)`: the value is in `vreg`, which is not defined again. It costs no move.
-  void bind(ValueId value, VReg vreg);
-  // Good until the next call.
-  std::span<const VReg> regs_of(std::span<const ValueId> values);
   VReg new_gpr() { return code().new_vreg(kGprKind); }
   VReg new_vector(u32 size) { return code().new_vreg(vector_kind(size)); }
-
-  // Constants are shared, hoisted and pooled. Making one ends the life of references to the body's values and bytes.
-  VReg integer(i64 value) { return constant(kI64, static_cast<u64>(value)); }
-  // A scalar, or a vector with these bits in each lane.
-  VReg constant(TypeId type, u64 lane_bits) { return reg(body_->repeated_constant(type, lane_bits)); }
-  VReg constant(TypeId type, std::span<const u8> bytes) { return reg(body_->vector_constant(type, bytes)); }
   VReg recipe(Recipe recipe, i64 payload, RegKind kind = kGprKind);
   // The address of a new table among the function's constants.
   Operand table(std::span<const u8> bytes, u32 alignment);
 
   // Folding.
 
-  // The instruction that makes `value`, if it has this opcode, stands in the current block and has no other user.
-  const Instr* match(ValueId value, Op op) const;
-  bool is_here(const Instr& instr) const { return instr.block == block_; }
-  // Whether `value` is made near enough that making it again here does no more work than the program did.
-  bool is_near(ValueId value) const;
-  // The load that makes `value`, if it has no other user and would read the same here.
-  const Instr* fusable_load(ValueId value) const;
   // A value as an r/m operand of its own size: the memory of a fusable load, or else its register or spill slot.
   Operand source(ValueId value);
   // The same, or an immediate of at most 32 bits.
@@ -119,18 +87,6 @@ class Selector {
   // The same, out of line, and run only if the condition holds. Its definitions are tied.
   void fixup(Condition condition, Expansion expand, std::initializer_list<MachineOperand> operands, i64 immediate);
 
-  // Blocks.
-
-  // The machine block of the same number stands for each block of the body.
-  static MachineBlockId block_for(BlockId block) { return MachineBlockId(block.index); }
-  // Adds blocks that follow the current one, while its terminator is being selected and before it has added anything.
-  // They are filled in the reverse of their order in the code.
-  MachineBlockId new_block();
-  void begin_extra_block(MachineBlockId block);
-  void end_extra_block();
-  // The frame object of an `alloca`.
-  u32 frame_object(const Instr& alloca);
-
  private:
   struct AddressParts {
     ValueId base;
@@ -139,16 +95,15 @@ class Selector {
     i64 offset = 0;
   };
 
-  bool is_cold(BlockId block) const { return layout_->places[block].is_cold; }
+  void select_instr(const Instr& instr) override;
+  void receive_parameters() override;
+  VReg make_reg(ValueId value) override;
+
+  u32 frame_object(const Instr& alloca);
   bool is_constant(const Operand& operand) const { return code().vregs[operand.first.vreg].is_constant(); }
-  bool needs_code(ValueId value) const;
-  VReg assign_reg(ValueId value);
   std::optional<ValueLoc> frame_address(ValueId value);
   VReg make_constant(ValueId id);
   VReg pooled_constant(std::span<const u8> bytes);
-  void select_block(BlockId block);
-  void select_instr(const Instr& instr);
-  void resolve_aliases();
   bool has_clean_top(ValueId value, u32 depth) const;
   Operand fit_vector_input(const Operand& input, const OpcodeInfo& info, u32 width, bool is_rm);
   Operand vector_result(VReg result, const OpcodeInfo& info, u32 width);
@@ -159,23 +114,7 @@ class Selector {
   Operand base_address(ValueId pointer, bool has_index);
   Operand with_index(Operand start, const AddressParts& parts);
 
-  struct Alias {
-    VReg from;
-    VReg to;
-  };
-
-  const Module& module_;
   MachineCode& machine_;
-  Body* body_ = nullptr;
-  const BlockLayout* layout_ = nullptr;
-  FeatureSet features_;
-  BlockId block_;
-  InstrId instr_;
-  u32 arm_start_ = 0;       // the first machine instruction of the arm in hand
-  std::vector<VReg> regs_;  // by value
-  std::vector<Alias> aliases_;
-  std::vector<VReg> renamed_;
-  std::vector<VReg> scratch_regs_;
 };
 
 // The arms, by family. Each selects one instruction.

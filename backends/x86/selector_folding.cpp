@@ -2,41 +2,15 @@
 // arithmetic, and extensions that are already there. Every search has a fixed bound.
 #include "backends/common/function_code.h"
 #include "backends/x86/selector.h"
-#include "ir/op_info.h"
 
 namespace nx::x86 {
 namespace {
 
-constexpr u32 kMostInstrsAfterFusedLoad = 16;
 constexpr u32 kMostFoldedSteps = 4;
 constexpr u32 kCleanTopDepth = 3;
 constexpr u32 kMostCleanArguments = 4;
 
 }  // namespace
-
-const Instr* Selector::match(ValueId value, Op op) const {
-  const Instr* instr = body_->definition(value);
-  const bool fits = instr != nullptr && instr->op == op && instr->block == block_ && (*body_)[value].use_count == 1;
-  return fits ? instr : nullptr;
-}
-
-bool Selector::is_near(ValueId value) const {
-  const BlockId block = body_->defining_block(value);
-  return block == block_ || (block && layout_->places[block].loop == layout_->places[block_].loop);
-}
-
-const Instr* Selector::fusable_load(ValueId value) const {
-  const Instr* load = match(value, Op::Load);
-  if (load == nullptr || is_wanted(value)) return nullptr;
-  InstrId id = (*body_)[instr_].previous;
-  for (u32 count = 0; id && count < kMostInstrsAfterFusedLoad; ++count) {
-    const Instr& between = (*body_)[id];
-    if (&between == load) return load;
-    if (has_effect(between.op, effects::kWrites | effects::kOrdered)) break;
-    id = between.previous;
-  }
-  return nullptr;
-}
 
 Operand Selector::source(ValueId value) {
   const u32 size = size_of(type_of(value));
@@ -50,14 +24,14 @@ Operand Selector::source_or_immediate(ValueId value) {
 }
 
 std::optional<i64> Selector::immediate(ValueId value) const {
-  const std::optional<i64> number = body_->integer_constant(value);
+  const std::optional<i64> number = body().integer_constant(value);
   return number && fits_signed(*number, 32) ? number : std::nullopt;
 }
 
 // Takes in a constant that is added to the index, or a shift of it, unless the result is in a register anyway.
 void Selector::fold_index(AddressParts& parts) const {
   for (u32 step = 0; step < kMostFoldedSteps; ++step) {
-    const Instr* instr = body_->definition(parts.index);
+    const Instr* instr = body().definition(parts.index);
     if (instr == nullptr || instr->operand_count != 2 || is_wanted(parts.index) || !is_near(parts.index)) return;
     const std::optional<i64> number = immediate(instr->inline_operands[1]);
     if (!number) return;
@@ -75,12 +49,12 @@ void Selector::fold_index(AddressParts& parts) const {
 }
 
 bool Selector::fold_step(AddressParts& parts) const {
-  const Instr* instr = body_->definition(parts.base);
+  const Instr* instr = body().definition(parts.base);
   if (instr == nullptr || (instr->op != Op::Gep && instr->op != Op::AddrOf)) return false;
   if (!is_foldable_offset(instr->imm) || !is_foldable_offset(parts.offset + instr->imm)) return false;
-  if (is_wanted(parts.base) && !code().vregs[regs_[parts.base.index]].is_constant()) return false;
+  if (needs_code(parts.base)) return false;
   if (instr->operand_count == 2) {
-    const bool is_cheap = is_scale(instr->aux) || (*body_)[parts.base].use_count == 1;
+    const bool is_cheap = is_scale(instr->aux) || body()[parts.base].use_count == 1;
     if (parts.index || !is_cheap || !is_near(parts.base)) return false;
     parts.index = instr->inline_operands[1];
     parts.scale = instr->aux;
@@ -115,12 +89,12 @@ Operand Selector::address_from(AddressParts parts) {
 }
 
 Operand Selector::base_address(ValueId pointer, bool has_index) {
-  const Value& value = (*body_)[pointer];
+  const Value& value = body()[pointer];
   const SymbolRef global{SymbolRef::Kind::Global, static_cast<u32>(value.bits)};
-  if (value.kind == ValueKind::Global && !has_index && !is_bound_at_load(module_, global)) {
+  if (value.kind == ValueKind::Global && !has_index && !is_bound_at_load(module(), global)) {
     return {Arg::anchored(Anchor::Global, global.index), {}};
   }
-  const Instr* instr = body_->definition(pointer);
+  const Instr* instr = body().definition(pointer);
   if (instr != nullptr && instr->op == Op::Alloca)
     return {Arg::anchored(Anchor::FrameObject, frame_object(*instr)), {}};
   return memory(reg(pointer));
@@ -140,24 +114,24 @@ bool Selector::has_clean_top(ValueId value) const { return has_clean_top(value, 
 
 // This must agree with the arms: every 32-bit instruction clears the upper half of its register.
 bool Selector::has_clean_top(ValueId value, u32 depth) const {
-  const Value& facts = (*body_)[value];
+  const Value& facts = body()[value];
   const u32 size = size_of(facts.type);
   if (size == 8 || facts.kind == ValueKind::ConstInt) return true;
   if (depth == 0) return false;
   if (facts.kind == ValueKind::Param) {
-    const std::span<const BlockId> predecessors = body_->predecessors(facts.block);
+    const std::span<const BlockId> predecessors = body().predecessors(facts.block);
     const auto passes_clean = [&](BlockId from) {
-      return has_clean_top(body_->operand(body_->terminator(from), facts.position), depth - 1);
+      return has_clean_top(body().operand(body().terminator(from), facts.position), depth - 1);
     };
     return !predecessors.empty() && predecessors.size() <= kMostCleanArguments &&
            std::all_of(predecessors.begin(), predecessors.end(), passes_clean);
   }
-  const Instr& instr = (*body_)[facts.instr];
+  const Instr& instr = body()[facts.instr];
   switch (instr.op) {
     case Op::Load:
     case Op::Zext:
     case Op::ShrU: return true;
-    case Op::And: return size == 4 || body_->integer_constant(instr.inline_operands[1]).value_or(-1) >= 0;
+    case Op::And: return size == 4 || body().integer_constant(instr.inline_operands[1]).value_or(-1) >= 0;
     case Op::Add:
     case Op::Sub:
     case Op::Mul:
@@ -192,7 +166,7 @@ VReg Selector::zero_extended(ValueId value, u32 size) {
 VReg Selector::sign_extended(ValueId value, u32 size) {
   const u32 from = size_of(type_of(value));
   if (from >= size) return reg(value);
-  if (const std::optional<i64> number = body_->integer_constant(value)) return constant(integer_type(size), *number);
+  if (const std::optional<i64> number = body().integer_constant(value)) return constant(integer_type(size), *number);
   const VReg result = new_gpr();
   emit(from == 4 ? Opcode::Movsxd : Opcode::Movsx, {out(result, size), source(value)});
   return result;

@@ -83,7 +83,7 @@ Operand Selector::fit_vector_input(const Operand& input, const OpcodeInfo& info,
   if (is_rm && takes_general_register(info.rm)) {
     const u32 register_size = std::max(size, 4U);
     // Without VEX, xbyak encodes a conversion from memory as if that held 32 bits.
-    const bool takes_memory = info.rm == RmOperand::Gpr && (info.rm_size != RmSize::Full || uses_vex(info, features_));
+    const bool takes_memory = info.rm == RmOperand::Gpr && (info.rm_size != RmSize::Full || uses_vex(info, features()));
     if (input.is_register()) return in(input.first.vreg, register_size);
     if (takes_memory) return input.sized(size);
     const VReg loaded = new_gpr();
@@ -92,7 +92,7 @@ Operand Selector::fit_vector_input(const Operand& input, const OpcodeInfo& info,
   }
   const bool takes_memory = is_rm && info.rm != RmOperand::Vec;
   if (input.is_memory()) {
-    const bool needs_alignment = size == kXmmBytes && info.rm != RmOperand::Mem && !uses_vex(info, features_);
+    const bool needs_alignment = size == kXmmBytes && info.rm != RmOperand::Mem && !uses_vex(info, features());
     if (takes_memory && !needs_alignment) return input.sized(size);
     if (width >= kXmmBytes) return in(load_vector(input.sized(size)), size);
     return in(vector_into(new_vector(size), vector_load(size), size, {input}), size);
@@ -148,7 +148,7 @@ void Selector::emit_with_vector_result(Opcode opcode, std::span<Operand> list) {
     emit(opcode, list.subspan(1));
     return;
   }
-  const bool is_tied = is_destructive(info.form) && !uses_vex(info, features_);
+  const bool is_tied = is_destructive(info.form) && !uses_vex(info, features());
   if (is_tied) list[0].first = operands::tied(result, 1);
   if (is_tied && info.form == Form::Blend) list[3].first = operands::use_fixed(list[3].first.vreg, physical_xmm(0));
   // If the inputs change places, the first may be read from its spill slot.
