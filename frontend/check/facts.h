@@ -38,7 +38,7 @@ enum class Meaning : u8 {
   CallMethod,    // [instance] `SyntaxTree::receiver` is the first argument
   CallPointer,   // the callee is evaluated first
   Builtin,       // [builtin]
-  Intrinsic,     // [position] is its Opcode
+  Intrinsic,     // [position] is its Opcode; `NodeFacts::detail` is the lane count of its T
   Print,         // [format] The first argument is the format, and is not evaluated
   Vector,        // one argument for all lanes, or one for each
 

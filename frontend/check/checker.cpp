@@ -1,0 +1,182 @@
+// frontend/check/checker.cpp: the order in which a program is checked, and how errors are reported.
+#include "frontend/check/checker.h"
+
+#include "frontend/check/body_checker.h"
+
+namespace nx::front {
+namespace {
+
+constexpr u32 kDeepestWalk = 2048;
+constexpr u32 kMostInstantiationNotes = 4;
+
+// Code generation may call these in any program.
+constexpr RuntimeFunction kAlwaysNeeded[] = {RuntimeFunction::Trap,       RuntimeFunction::TrapWithText,
+                                             RuntimeFunction::MemoryCopy, RuntimeFunction::MemoryFill,
+                                             RuntimeFunction::FmaF32,     RuntimeFunction::FmaF64};
+
+}  // namespace
+
+Checker::Checker(Program& program, const FrontendOptions& options, SourceProvider& provider, SourceMap& sources,
+                 Diagnostics& diagnostics)
+    : program(program),
+      types(program.types),
+      type_table(program.types),
+      constant_table(program.constants, program.types, type_table),
+      options_(options),
+      provider_(provider),
+      sources_(sources),
+      diagnostics_(diagnostics) {
+  program.target = options.target;
+  untyped.add();
+}
+
+void Checker::run() {
+  root_ = load_root();
+  if (!root_) return;
+  predeclare();
+  if (options_.with_runtime) runtime_ = load_import({}, "std/runtime/core.nx");
+  declare_new_files();
+  for (ChoiceId choice(0); choice.index < choices_.size(); ++choice.index) make_choice(choice);
+  are_scopes_complete_ = true;
+
+  check_declarations();
+  choose_entry();
+  check_exports();
+  for (const RuntimeFunction function : kAlwaysNeeded) need_runtime(function);
+  finish_pending();
+}
+
+void Checker::check_declarations() {
+  for (const DeclarationId declaration : program.declarations.ids()) {
+    const FileId file = program.declarations[declaration].file;
+    if (file && (!files_[file].is_std || options_.check_all_std)) check_declaration(declaration);
+  }
+}
+
+void Checker::check_declaration(DeclarationId declaration) {
+  const Declaration found = program.declarations[declaration];
+  if (!type_parameters(declaration).empty() || (found.owner && !type_parameters(found.owner).empty())) return;
+  if (found.name == known_name("main") && found.kind == DeclarationKind::Function && !found.owner &&
+      found.file != root_) {
+    return;
+  }
+  known(declaration, {name_span(declaration)});
+}
+
+void Checker::choose_entry() {
+  const SyntaxTree& root = tree(root_);
+  for (const NodeId node : files_[root_].tests) {
+    const InstanceId test = add_test(root, node);
+    if (options_.entry == Entry::Test && options_.test_index + 1 == program.test_names.size()) program.main = test;
+  }
+  const DeclarationId main = find_own(root_, known_name("main"));
+  const bool has_main = main && program.declarations[main].kind == DeclarationKind::Function;
+  if (has_main && declarations_[main].value.type != kErrorType) {
+    const SourceTypeId type = declarations_[main].value.type;
+    const SourceTypeId result = types[type].element;
+    const InstanceId instance(declarations_[main].value.reference);
+    if (!types.parameters(type).empty() || (result != kVoidType && result != kI64Type && result != kI32Type) ||
+        !program.instances[instance].block) {
+      error({name_span(main)}, kBadMain)
+          .with_fix("write `func main()` or `func main() -> i64`; `args()` is in std/os.nx");
+    }
+    if (options_.entry == Entry::Main || options_.entry == Entry::MainIfAny) program.main = instance;
+  } else if (has_main && !type_parameters(main).empty()) {
+    error({name_span(main)}, kBadMain).with_fix("remove its type parameters");
+  } else if (!has_main && options_.entry == Entry::Main && !files_[root_].is_incomplete) {
+    error({{root_, 0, 0}}, kNoMain).with_fix("add `func main() { ... }`, where the program starts");
+  }
+  if (program.main) need_runtime(RuntimeFunction::Start);
+}
+
+// Exported names share one space, whichever file they are in.
+void Checker::check_exports() {
+  KeyMap<DeclarationId> exported;
+  for (const DeclarationId declaration : program.declarations.ids()) {
+    const Declaration found = program.declarations[declaration];
+    if (!found.node || (tree(found.file)[found.node].flags & kIsExport) == 0) continue;
+    const DeclarationId first = exported.find(found.name.index);
+    if (first && program.declarations[first].file != found.file) {
+      error({name_span(declaration)}, kExportedTwice, {found.name})
+          .with_note(name_span(first), "the other one is here");
+    }
+    exported.add(found.name.index, declaration);
+  }
+}
+
+// Checking a body may ask for more instances and types, and laying out a type for more of both.
+void Checker::finish_pending() {
+  while (!has_given_up_) {
+    if (checked_instances_ < program.instances.size()) {
+      const InstanceId instance(checked_instances_++);
+      const InstanceState state = instance_states_[instance];
+      BodyChecker(*this, *program.instances[instance].tree, state.declaration, state.arguments, state.origin)
+          .check_body(instance);
+    } else if (checked_types_ < types.pool.size()) {
+      lay_out(SourceTypeId(checked_types_++), {});
+    } else {
+      return;
+    }
+  }
+}
+
+OriginId Checker::add_origin(Origin origin) {
+  constexpr u32 kDeepest = 64;
+  constexpr u32 kMost = 100'000;
+  const OriginId parent = origin.site.origin;
+  // A type that a function names starts a chain of its own.
+  const bool continues = parent && (origin.instance || origins_[parent].type);
+  origin.depth = continues ? origins_[parent].depth + 1 : 1;
+  if (origin.depth > kDeepest) {
+    error(origin.site, kInstantiationTooDeep, {kDeepest}).with_fix("end the recursion with `when`, or reuse one type");
+  } else if (origins_.size() >= kMost) {
+    error(origin.site, kTooManyInstances, {kMost});
+  } else {
+    return origins_.add(origin);
+  }
+  has_given_up_ = true;
+  return {};
+}
+
+bool Checker::enter(const SyntaxTree& tree, NodeId node) {
+  if (depth_ == kDeepestWalk) {
+    error({tree.token_span(tree[node].token)}, kDependsTooDeep, {kDeepestWalk})
+        .with_fix("put the declarations that others need first");
+    has_given_up_ = true;
+  }
+  if (has_given_up_) return false;
+  ++depth_;
+  return true;
+}
+
+Span Checker::name_span(DeclarationId declaration) const {
+  const Declaration& found = program.declarations[declaration];
+  return found.node ? tree(found.file).token_span(tree(found.file)[found.node].token) : Span();
+}
+
+Diagnostic& Checker::error(Site site, const Message& message, Words words) {
+  bool follows = has_given_up_;
+  for (const Word& word : words) follows |= word.type == kErrorType;
+  if (follows) {
+    unheard_ = {};
+    return unheard_.error({}, {message.code, ""});
+  }
+  // A fault inside a generic of the library is the caller's, so it is shown there.
+  const auto is_library = [&](Span span) { return span.file && files_[span.file].is_std; };
+  Site shown = site;
+  while (is_library(shown.span) && shown.origin) shown = origins_[shown.origin].site;
+  if (is_library(shown.span)) shown = site;
+
+  Diagnostic& diagnostic =
+      diagnostics_.error(shown.span, {message.code, "{}"}, fill_in(program, message.format, words));
+  if (shown.origin != site.origin) diagnostic.with_note(site.span, "the type arguments do not suit this code");
+  for (u32 count = 0; shown.origin && count < kMostInstantiationNotes; ++count) {
+    const Origin& origin = origins_[shown.origin];
+    const std::string name = origin.type ? type_name(program, origin.type) : program.instances[origin.instance].name;
+    diagnostic.with_note(origin.site.span, fmt::format("in `{}`, which is instantiated here", name));
+    shown = origin.site;
+  }
+  return diagnostic;
+}
+
+}  // namespace nx::front

@@ -1,0 +1,50 @@
+#include "frontend/syntax/tree.h"
+
+#include <algorithm>
+
+namespace nx::front {
+namespace {
+
+bool starts_with_child(NodeKind kind) {
+  using enum NodeKind;
+  return kind == Binary || kind == Cast || kind == Call || kind == Index || kind == Slice || kind == Member ||
+         kind == Generic || kind == Try || kind == StructLiteral || kind == Range || kind == Assign || kind == Arm;
+}
+
+}  // namespace
+
+IdRange<NodeId> SyntaxTree::subtree(NodeId node) const {
+  NodeId first = node;
+  while (true) {
+    const std::span<const NodeId> below = children(first);
+    // An absent child has the largest id.
+    const auto earliest = std::min_element(below.begin(), below.end());
+    if (earliest == below.end() || !*earliest) return {first.index, node.index + 1};
+    first = *earliest;
+  }
+}
+
+FunctionParts SyntaxTree::function_parts(NodeId function) const {
+  const std::span<const NodeId> parts = children(function);
+  return {items(parts[0]), items(parts[1]), items(parts[2]), parts[3], parts[4]};
+}
+
+RecordParts SyntaxTree::record_parts(NodeId record) const {
+  const std::span<const NodeId> parts = children(record);
+  return {items(parts[0]), items(parts[1]), parts[2], items(parts[3])};
+}
+
+Span SyntaxTree::token_span(TokenId token) const {
+  const Token& found = tokens[token];
+  const size_t size = found.kind == TokenKind::Name ? (*names)[NameId(found.value)].size() : found.value;
+  return {file->id(), found.offset, found.offset + static_cast<u32>(size)};
+}
+
+Span SyntaxTree::span(NodeId node) const {
+  NodeId first = node;
+  while (starts_with_child(kind(first))) first = child(first, 0);
+  const u32 begin = offset(first);
+  return {file->id(), begin, std::max(begin, token_span(nodes[node].last_token).end)};
+}
+
+}  // namespace nx::front
