@@ -70,12 +70,12 @@ Assembler::Assembler(const Module& module, bool with_text)
 
 Assembler::~Assembler() = default;
 
-void Assembler::begin(FuncId function, u32 label_count) {
+void Assembler::begin(FuncId function) {
   function_ = function;
   features_ = function ? module_.functions[function].features : module_.target.features;
   features_.add({Feature::Sse2});
   encoder_->clear();
-  labels_.assign(label_count, {});
+  labels_.clear();
   gaps_.clear();
   relocations_.clear();
   lines_.clear();

@@ -23,8 +23,8 @@ class Assembler {
   Assembler(const Module& module, bool with_text);
   ~Assembler();
 
-  // The labels numbered below `label_count` exist from the start. Without a function, it is the entry point.
-  void begin(FuncId function, u32 label_count);
+  // Without a function, it is the entry point.
+  void begin(FuncId function);
   bool has(Feature feature) const { return features_.has(feature); }
 
   // The operands stand in Intel's order, each with its size. An SSE instruction takes those of its VEX form; without
@@ -42,6 +42,8 @@ class Assembler {
   void call(FuncId callee) { transfer(callee, true); }
   void tail_call(FuncId callee) { transfer(callee, false); }
 
+  // The first labels, numbered from 0.
+  void add_labels(u32 count) { labels_.resize(count); }
   Label new_label() { return labels_.add(); }
   void bind(Label label);
   void jump(Label target, Condition condition = Condition::Always);

@@ -36,7 +36,7 @@ class X86Backend final : public Backend {
 
   // Linux starts a process with an aligned stack. A frame pointer of zero ends a debugger's walk.
   FunctionCode entry_point() override {
-    assembler_.begin({}, 0);
+    assembler_.begin({});
     assembler_.zero(Arg::gpr(Rbp));
     assembler_.move(Arg::gpr(Rdi), Arg::gpr(Rsp));
     assembler_.zero(Arg::gpr(Rsi));

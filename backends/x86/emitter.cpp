@@ -39,6 +39,7 @@ class Emitter {
         stubs_(arena) {}
 
   void run() {
+    assembler_.add_labels(2 * allocation_.blocks.size());
     if (machine_.has_wide_vectors) starts_dirty_ = find_dirty_uppers(machine_.function, allocation_, arena_);
     if (marks_lines()) assembler_.mark_line(module_.functions[body_.function()].location, {});
     const std::span<const MachineBlockId> layout = plan_.order;
@@ -360,7 +361,7 @@ class Emitter {
 }  // namespace
 
 FunctionCode emit_function(const EmitterInput& input, Assembler& assembler, Arena& arena) {
-  assembler.begin(input.body.function(), 2 * input.allocation.blocks.size());
+  assembler.begin(input.body.function());
   Emitter(input, assembler, arena).run();
   FunctionCode code;
   code.constants = input.machine.constants.bytes;
