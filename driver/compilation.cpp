@@ -46,7 +46,9 @@ bool load_input(Compilation& compilation, SourceProvider& provider, Entry entry,
   if (!check_input(compilation, provider, entry, test_index)) return false;
   if (compilation.program) {
     const PhaseTimer timer(compilation.times_if_wanted(), "declare");
-    compilation.bodies = lower_program(*compilation.program, compilation.sources);
+    const Options& options = compilation.options;
+    compilation.bodies =
+        lower_program(*compilation.program, compilation.sources, options.debug_info && options.level == 0);
   }
   return true;
 }

@@ -51,9 +51,10 @@ std::optional<std::string> link_with_c_compiler(Compilation& compilation, std::s
   const ChildResult linked = run_tool(command, Capture::Everything);
   FileContents result = DiskSources().read_file(output);
   if (linked.status == 0 && result.status == FileContents::Status::Read) return std::move(result.bytes);
-  diagnostics
-      .error({}, messages::kLinkFailed, compiler, linked.output.substr(0, linked.output.find_last_not_of('\n') + 1))
-      .with_fix("name each library with -l, and its folder with -L");
+  Diagnostic& error = diagnostics.error({}, messages::kLinkFailed, compiler);
+  error.with_fix("name each library with -l, and its folder with -L");
+  std::istringstream lines(linked.output);
+  for (std::string line; std::getline(lines, line);) error.with_note({}, line);
   return std::nullopt;
 }
 

@@ -170,6 +170,9 @@ class Body {
   // Leaves the arguments as they are.
   void redirect_edge(BlockId from, u32 position, BlockId to);
 
+  // Only where no pass but legalisation runs, since none keeps them up to date.
+  std::vector<SourceVariable> variables;
+
  private:
   static List overflow_list(const Instr& instr) {
     return {instr.inline_operands[0].index, instr.operand_count, instr.inline_operands[1].index};

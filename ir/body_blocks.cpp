@@ -10,6 +10,7 @@ void Body::reset(FuncId function) {
   instrs_.clear();
   blocks_.clear();
   inline_sites_.clear();
+  variables.clear();
   value_lists_.clear();
   block_lists_.clear();
   case_lists_.clear();

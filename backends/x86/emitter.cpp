@@ -366,6 +366,7 @@ FunctionCode emit_function(const EmitterInput& input, Assembler& assembler, Aren
   FunctionCode code;
   code.constants = input.machine.constants.bytes;
   code.constants_alignment = input.machine.constants.alignment;
+  code.variables = place_variables(input.body, Arch::X86, input.machine.variable_objects, input.machine.frame_objects);
   assembler.finish(code);
   return code;
 }

@@ -40,8 +40,9 @@ struct MachineCode {
   std::vector<Expansion> expansions;
   ConstantPool constants;
   std::vector<FrameObject> frame_objects;
-  u32 outgoing_bytes = 0;   // for the stack arguments of calls
-  u32 stack_alignment = 0;  // if the function must align its own stack, and so needs a frame pointer
+  std::vector<u32> variable_objects;  // for each of the body's variables
+  u32 outgoing_bytes = 0;             // for the stack arguments of calls
+  u32 stack_alignment = 0;            // if the function must align its own stack, and so needs a frame pointer
   bool has_calls = false;
   bool has_tail_calls = false;
   bool has_wide_vectors = false;

@@ -48,6 +48,10 @@ void Selector::run(Body& body, const BlockLayout& layout) {
     machine_.stack_alignment = kStackAlignment;
   }
   select_function(body, layout);
+  machine_.variable_objects.clear();
+  for (const SourceVariable& variable : body.variables) {
+    machine_.variable_objects.push_back(frame_object(*body.definition(variable.slot)));
+  }
   const auto is_wide = [](const VRegInfo& info) { return info.kind.size == 32; };
   machine_.has_wide_vectors = std::any_of(code().vregs.begin(), code().vregs.end(), is_wide);
 }

@@ -104,6 +104,9 @@ class BodyLowerer final : public BodyLoader {
   void lower_return(NodeId node);
   void run_defers(u32 down_to);
 
+  // debug_variables.cpp
+  void show_to_debugger(LocalId id);
+
   // branches.cpp
   bool enter(BlockId block);
   void arrive(JoinId join);
@@ -247,6 +250,7 @@ class BodyLowerer final : public BodyLoader {
   const Convention* convention_ = nullptr;
   Builder* builder_ = nullptr;
   ValueId result_pointer_;
+  NodeId block_;  // the innermost
   bool is_reachable_ = false;
   Variables variables_;
   Pool<LocalId, Place> locals_;

@@ -135,6 +135,11 @@ FuncId Declarer::function(InstanceId id) {
     return lowered_.functions[id] = function(symbols_[instance.name].instance);
   }
   lowered_.instances.add(id);
+  if (lowered_.shows_variables) {
+    lowered_.variable_types.resize(program_.types.pool.size());
+    for (const Local& local : instance.body.locals)
+      lowered_.variable_types[local.type] = described_.describe(local.type);
+  }
   function_named_by_.add();
   return lowered_.functions[id] = module_.functions.add(Function{
              .name = module_name(instance.name, instance.linkage),

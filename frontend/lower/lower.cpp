@@ -7,7 +7,8 @@ namespace {
 
 class SourceBodies final : public BodyProvider {
  public:
-  SourceBodies(const front::Program& program, const SourceMap& sources) : lowered_(program) {
+  SourceBodies(const front::Program& program, const SourceMap& sources, bool shows_variables) : lowered_(program) {
+    lowered_.shows_variables = shows_variables;
     front::lowering::declare_program(lowered_, sources);
   }
 
@@ -22,8 +23,9 @@ class SourceBodies final : public BodyProvider {
 
 }  // namespace
 
-std::unique_ptr<BodyProvider> lower_program(const front::Program& program, const SourceMap& sources) {
-  return std::make_unique<SourceBodies>(program, sources);
+std::unique_ptr<BodyProvider> lower_program(const front::Program& program, const SourceMap& sources,
+                                            bool shows_variables) {
+  return std::make_unique<SourceBodies>(program, sources, shows_variables);
 }
 
 }  // namespace nx

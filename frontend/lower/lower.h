@@ -10,6 +10,8 @@ namespace nx {
 
 // The module holds what the roots reach: the entry, the runtime's routines and the exports, and without an entry also
 // the functions of the first file. Both arguments must outlive the provider.
-std::unique_ptr<BodyProvider> lower_program(const front::Program& program, const SourceMap& sources);
+// `shows_variables` keeps every local in memory and lists it in its body, for a debugger.
+std::unique_ptr<BodyProvider> lower_program(const front::Program& program, const SourceMap& sources,
+                                            bool shows_variables = false);
 
 }  // namespace nx

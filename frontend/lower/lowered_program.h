@@ -24,7 +24,9 @@ struct LoweredProgram {
   Pool<ConstantId, GlobalId> constant_data;  // nor for a constant that is cheaper to write than to copy
 
   Pool<FuncId, InstanceId> instances;
-  GlobalId source_files;  // the `str` of each file's path, for traps
+  bool shows_variables = false;
+  Pool<SourceTypeId, TypeId> variable_types;  // only then
+  GlobalId source_files;                      // the `str` of each file's path, for traps
 };
 
 // C may be on the other side of a pointer, and a tail call needs both of its ends to agree.

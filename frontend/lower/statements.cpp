@@ -42,6 +42,7 @@ void BodyLowerer::load(FuncId function, Builder& builder) {
 void BodyLowerer::lower_block(NodeId block) {
   const u32 defer_count = static_cast<u32>(defers_.size());
   const size_t slot_count = used_slots_.size();
+  const NodeId outer = std::exchange(block_, block);
   for (const NodeId statement : tree().children(block)) {
     if (!is_reachable_) break;
     lower_statement(statement);
@@ -49,6 +50,7 @@ void BodyLowerer::lower_block(NodeId block) {
   run_defers(defer_count);
   defers_.resize(defer_count);
   release_slots(slot_count);
+  block_ = outer;
 }
 
 // Each way out of a block gets its own copy of the deferred code.
@@ -106,6 +108,7 @@ void BodyLowerer::lower_declaration(NodeId node) {
   }
   slot.is_stable = !local.is_mutable || !local.is_address_taken;
   locals_[id] = slot;
+  show_to_debugger(id);
 }
 
 void BodyLowerer::declare_local(NodeId declaration, const Operand& value) {
@@ -122,6 +125,7 @@ void BodyLowerer::declare_local(LocalId id, const Operand& value) {
   } else {
     locals_[id] = hold(local.type, value);
   }
+  show_to_debugger(id);
 }
 
 void BodyLowerer::declare_local(NodeId declaration, const Place& original) {
