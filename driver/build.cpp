@@ -4,6 +4,7 @@
 #include "driver/messages.h"
 #include "driver/native.h"
 #include "driver/pass_page.h"
+#include "driver/wasm.h"
 #include "driver/workers.h"
 #include "ir/builder.h"
 #include "ir/text/text.h"
@@ -24,7 +25,8 @@ std::optional<std::string> build_header(Compilation& compilation) {
   return std::nullopt;
 }
 
-Entry entry_for(Emit emit) {
+Entry entry_for(Emit emit, const Target& target) {
+  if (target.arch == Arch::Wasm && target.system == System::None) return Entry::MainIfAny;
   if (emit == Emit::Shared || emit == Emit::Header) return Entry::None;
   return emit == Emit::Executable ? Entry::Main : Entry::MainIfAny;
 }
@@ -50,7 +52,7 @@ bool load_for_output(Compilation& compilation, SourceProvider& provider, Emit em
   Options& options = compilation.options;
   const bool has_libc = options.target.system == System::Linux && !options.path.ends_with(".nxir");
   options.uses_libc = has_libc && (emit == Emit::Object || emit == Emit::Shared);
-  if (!load_input(compilation, provider, entry_for(emit))) return false;
+  if (!load_input(compilation, provider, entry_for(emit, options.target))) return false;
   if (!has_libc || emit != Emit::Executable || !names_externs(compilation.module())) return true;
 
   // Only now is it known that the program needs the C library, and so another runtime.
@@ -59,10 +61,11 @@ bool load_for_output(Compilation& compilation, SourceProvider& provider, Emit em
   compilation.program.reset();
   compilation.sources = {};
   compilation.diagnostics = {};
-  return load_input(compilation, provider, entry_for(emit));
+  return load_input(compilation, provider, entry_for(emit, options.target));
 }
 
 std::optional<std::string> build_output(Compilation& compilation, Emit emit) {
+  if (compilation.module().target.arch == Arch::Wasm && emit != Emit::Ir) return build_wasm(compilation, emit);
   switch (emit) {
     case Emit::Executable: return build_executable(compilation);
     case Emit::Object: return build_relocatable(compilation);

@@ -11,7 +11,7 @@ enum class Emit : u8 { Executable, Object, Shared, Header, Assembly, Ir, Html };
 // `load_input`, with the entry and the runtime's setting that this output needs.
 bool load_for_output(Compilation& compilation, SourceProvider& provider, Emit emit);
 
-// The bytes of the file. Nothing after an error.
+// The bytes of the file. Nothing after an error. The header of a WebAssembly module is two files: see wasm.h.
 std::optional<std::string> build_output(Compilation& compilation, Emit emit);
 
 // Text IR after the named passes and no others, on each function, callees first.

@@ -4,8 +4,10 @@
 
 #include "driver/build.h"
 #include "driver/messages.h"
+#include "driver/wasm.h"
 #include "ir/interp/machine.h"
 #include "runtime/host/loader.h"
+#include "runtime/host/node.h"
 #include "runtime/host/process.h"
 #include "runtime/host/run_in_process.h"
 
@@ -23,7 +25,16 @@ void run_on_host(Compilation& compilation, const Object& object, std::span<const
   run_in_process(symbol_address(object, image->layout, start), arguments, compilation.diagnostics);
 }
 
+std::optional<int> run_wasi(Compilation& compilation, std::span<const std::string> arguments) {
+  if (const std::optional<wasm::Bytes> module = build_wasi_program(compilation)) {
+    print_report(compilation);
+    run_under_node(*module, arguments, compilation.diagnostics);
+  }
+  return std::nullopt;
+}
+
 std::optional<int> run_compiled(Compilation& compilation, std::span<const std::string> arguments) {
+  if (compilation.module().target.system == System::Wasi) return run_wasi(compilation, arguments);
   const std::optional<Object> object = build_program_object(compilation);
   if (object && check_runs_here(compilation)) run_on_host(compilation, *object, arguments);
   return std::nullopt;
@@ -58,6 +69,12 @@ bool check_runs_here(Compilation& compilation) {
 }
 
 std::optional<int> run_program(Compilation& compilation, Engine engine, std::span<const std::string> arguments) {
+  const Target& target = compilation.module().target;
+  if (target.arch == Arch::Wasm && target.system == System::None) {
+    compilation.diagnostics.error({}, messages::kCannotRunJsModule)
+        .with_fix("use --target wasm32-wasi, or write a loader with `nxc build --emit header`");
+    return std::nullopt;
+  }
   return engine == Engine::Interpreter ? run_interpreted(compilation, arguments) : run_compiled(compilation, arguments);
 }
 

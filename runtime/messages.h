@@ -8,5 +8,6 @@ namespace nx::messages {
 inline constexpr Message kLibraryNotLoaded{"library-not-loaded", "cannot load the library `{}`: {}"};
 inline constexpr Message kExternNotFound{"extern-not-found", "no loaded library defines `{}`"};
 inline constexpr Message kNoMemoryForImage{"no-memory-for-image", "cannot map the program's {} bytes: {}"};
+inline constexpr Message kCannotStartNode{"cannot-start-node", "cannot start `node`, which runs WebAssembly: {}"};
 
 }  // namespace nx::messages

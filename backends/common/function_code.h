@@ -28,6 +28,10 @@ enum class RelocationKind : u8 {
   RiscvCall,     // S + A - P, with `jalr`
   RiscvAddress,  // S + A - P, with `addi`, a load or a store
   RiscvSlot,     // G - P, with `ld`
+  // Each of these inserts a number, as long as it needs to be.
+  WasmAddress,   // S + A; a function's address is its slot in the table
+  WasmFunction,  // the function's index
+  WasmType,      // the index of the type of the signature numbered A
 };
 
 constexpr bool needs_slot(RelocationKind kind) {

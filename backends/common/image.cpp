@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include "support/check.h"
 
 namespace nx {
 namespace {
@@ -40,6 +41,9 @@ bool patch(RelocationKind kind, RelocationSite site, u64 target, u64 slot) {
     case RelocationKind::RiscvCall:
     case RelocationKind::RiscvAddress: return patch_riscv_pair(site, target);
     case RelocationKind::RiscvSlot: return patch_riscv_pair(site, slot);
+    case RelocationKind::WasmAddress:
+    case RelocationKind::WasmFunction:
+    case RelocationKind::WasmType: internal_error("a WebAssembly relocation in machine code");
   }
   return true;
 }

@@ -13,6 +13,12 @@ struct LinkErrors {
 
   // The message's one argument is the symbol's name.
   Diagnostic& report(const Symbol& symbol, const Message& message) const;
+  Diagnostic& report(FuncId id, const Message& message) const {
+    return report({.name = module.name_of(id), .location = module.functions[id].location}, message);
+  }
+  Diagnostic& report(GlobalId id, const Message& message) const {
+    return report({.name = module.name_of(id), .location = module.globals[id].location}, message);
+  }
   void report_out_of_reach(const Symbol& symbol) const;
 };
 

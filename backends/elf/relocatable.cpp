@@ -1,6 +1,7 @@
 #include "backends/elf/relocatable.h"
 
 #include "backends/elf/elf_file.h"
+#include "support/check.h"
 
 namespace nx::elf {
 namespace {
@@ -29,6 +30,9 @@ u32 relocation_type(Arch arch, RelocationKind kind) {
     case RelocationKind::RiscvCall: return R_RISCV_CALL_PLT;
     case RelocationKind::RiscvAddress: return R_RISCV_PCREL_HI20;
     case RelocationKind::RiscvSlot: break;
+    case RelocationKind::WasmAddress:
+    case RelocationKind::WasmFunction:
+    case RelocationKind::WasmType: internal_error("a WebAssembly relocation in machine code");
   }
   return R_RISCV_GOT_HI20;
 }

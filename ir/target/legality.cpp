@@ -5,6 +5,7 @@
 namespace nx {
 
 const Legality& legality_of(Arch arch) {
+  if (arch == Arch::Wasm) return kWasmLegality;
   NX_CHECK(arch == Arch::X86);
   return kX86Legality;
 }

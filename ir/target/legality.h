@@ -22,6 +22,7 @@ struct Legality {
 };
 
 extern const Legality kX86Legality;
+extern const Legality kWasmLegality;
 
 const Legality& legality_of(Arch arch);
 

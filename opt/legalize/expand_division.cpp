@@ -111,6 +111,8 @@ std::optional<ValueId> divide_by_constant(LegalBuilder& code, const Step& step) 
   if (is_vector(step.type) && !is_shift && (lane_bits(step.type) == 64 || code.machine().vector_bytes == 0)) {
     return expand_by_lanes(code, step);
   }
+  // Without a high product, the machine's own division is better.
+  if (step.type == kI64 && !is_shift && !code.is_native(Op::UMulHi, kI64)) return std::nullopt;
   if (op == Op::RemU && is_shift) return code.apply(Op::And, {x, magnitude - 1});
 
   const ValueId quotient = is_signed ? signed_quotient(code, x, magnitude) : unsigned_quotient(code, x, magnitude);

@@ -1,0 +1,62 @@
+// backends/wasm/leb128.h: the variable-length integers of the binary format.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "support/integers.h"
+
+namespace nx::wasm {
+
+using Bytes = std::vector<u8>;
+
+inline void put_unsigned(Bytes& out, u64 value) {
+  for (; value >= 0x80; value >>= 7) out.push_back(static_cast<u8>(value | 0x80));
+  out.push_back(static_cast<u8>(value));
+}
+
+inline void put_signed(Bytes& out, i64 value) {
+  for (; !fits_signed(value, 7); value >>= 7) out.push_back(static_cast<u8>(value | 0x80));
+  out.push_back(static_cast<u8>(value & 0x7F));
+}
+
+inline void put_little_endian(Bytes& out, u64 value, u32 size) {
+  for (u32 i = 0; i < size; ++i) out.push_back(static_cast<u8>(value >> 8 * i));
+}
+
+inline void put_bytes(Bytes& out, std::span<const u8> bytes) { out.insert(out.end(), bytes.begin(), bytes.end()); }
+
+// Reads back what the functions above wrote.
+class ByteReader {
+ public:
+  explicit ByteReader(std::span<const u8> bytes) : bytes_(bytes) {}
+
+  size_t left() const { return bytes_.size() - position_; }
+  u8 byte() { return bytes_[position_++]; }
+  u64 take_unsigned() { return take_groups().first; }
+  i64 take_signed() {
+    const auto [value, bits] = take_groups();
+    return sign_extend(value, std::min(bits, 64U));
+  }
+  u64 take_little_endian(u32 size) {
+    u64 value = 0;
+    for (u32 i = 0; i < size; ++i) value |= u64{byte()} << 8 * i;
+    return value;
+  }
+
+ private:
+  std::pair<u64, u32> take_groups() {
+    u64 value = 0;
+    u32 bits = 0;
+    for (u8 group = 0x80; group >= 0x80; bits += 7) {
+      group = byte();
+      value |= u64{group & 0x7FU} << bits;
+    }
+    return {value, bits};
+  }
+
+  std::span<const u8> bytes_;
+  size_t position_ = 0;
+};
+
+}  // namespace nx::wasm

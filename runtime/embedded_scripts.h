@@ -1,0 +1,9 @@
+// runtime/embedded_scripts.h: the JavaScript of runtime/host, which the build puts inside the compiler.
+#pragma once
+
+namespace nx {
+
+extern const char kWasiRunnerScript[];  // wasi_runner.cjs
+extern const char kBindingsScript[];    // bindings.mjs
+
+}  // namespace nx

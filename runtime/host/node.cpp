@@ -1,0 +1,65 @@
+#include "runtime/host/node.h"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "backends/wasm/conventions.h"
+#include "runtime/embedded_scripts.h"
+#include "runtime/host/process.h"
+#include "runtime/host/wasi.h"
+#include "runtime/messages.h"
+
+namespace nx {
+namespace {
+
+// An engine's frames are larger than ours, so 8 MiB of Nx stack need more of Node's.
+constexpr rlim_t kNodeStackBytes = 64 << 20;
+
+// A file that Node inherits. Its command line would not do: Node reads that as UTF-8, and these are any bytes.
+int file_in_memory(std::string_view bytes) {
+  const int descriptor = memfd_create("nxc", 0);
+  return write_all(descriptor, bytes) && lseek(descriptor, 0, SEEK_SET) == 0 ? descriptor : -1;
+}
+
+template <typename Strings>
+std::string each_with_zero(const Strings& strings) {
+  std::string text;
+  for (const std::string_view item : strings) text.append(item).push_back('\0');
+  return text;
+}
+
+// Gives what V8 may use, in KiB. It does not notice the real end of its stack, so a quarter stays free.
+u64 enlarge_stack() {
+  rlimit limit{};
+  getrlimit(RLIMIT_STACK, &limit);
+  limit.rlim_cur = std::min(kNodeStackBytes, limit.rlim_max);
+  setrlimit(RLIMIT_STACK, &limit);
+  return limit.rlim_cur / 4 * 3 / 1024;
+}
+
+}  // namespace
+
+void run_under_node(std::span<const u8> module, std::span<const std::string> arguments, Diagnostics& diagnostics) {
+  size_t variable_count = 0;
+  while (environ[variable_count] != nullptr) ++variable_count;
+  const Descriptor code(file_in_memory(std::string(module.begin(), module.end())));
+  const Descriptor words(file_in_memory(each_with_zero(arguments)));
+  const Descriptor variables(file_in_memory(each_with_zero(std::span(environ, variable_count))));
+  if (code.is_open() && words.is_open() && variables.is_open()) {
+    const std::string stack = fmt::format("--stack-size={}", enlarge_stack());
+    const std::string setting =
+        fmt::format(R"({{"module":{},"arguments":{},"environment":{},"errnos":[{}],"stackLimit":{}}})", code.number(),
+                    words.number(), variables.number(), fmt::join(kErrnosOfWasi, ","), wasm::kStackLimit);
+    // V8 cannot swap the code of a running function, so a hot loop in `main` would stay in its baseline tier.
+    execlp("node", "node", "--no-liftoff", stack.c_str(), "--eval", kWasiRunnerScript, setting.c_str(), nullptr);
+  }
+  diagnostics.error({}, messages::kCannotStartNode, std::strerror(errno))
+      .with_fix("install Node.js 18 or later (Debian's package is `nodejs`), or add --interp");
+}
+
+}  // namespace nx
