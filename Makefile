@@ -39,6 +39,7 @@ lint: setup
 
 format:
 	git ls-files '*.c' '*.cpp' '*.h' ':!bench' | xargs clang-format -i
+	git ls-files '*.cjs' '*.mjs' | xargs node_modules/.bin/prettier --write --log-level warn
 
 # Renews the generated pages.
 docs: all
@@ -46,7 +47,9 @@ docs: all
 	$(NXC) doc --std > docs/std.md
 
 bench: setup all
+	@scripts/setup bench
 	bench/run $(NXC)
+	node bench/wasm.mjs $(NXC) bench/programs
 
 installable: configure
 	cmake --build $(BUILD) -j $(JOBS) --target nxc libnx manuals

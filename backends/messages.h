@@ -10,9 +10,13 @@ inline constexpr Message kDataOutOfReach{"data-out-of-reach",
 inline constexpr Message kExternInExecutable{"extern-in-executable",
                                              "`{}` is extern, and a static executable has nothing to define it"};
 inline constexpr Message kReservedExport{"reserved-export", "every WebAssembly module has its own export named `{}`"};
-inline constexpr Message kExternVariableInWasm{"extern-variable-in-wasm", "`{}` is extern, and a WebAssembly module cannot import a variable"};
-inline constexpr Message kWasmDataTooLarge{"wasm-data-too-large", "with `{}`, the globals of this WebAssembly module pass 2 GiB"};
-inline constexpr Message kTooManyWasmParams{"too-many-wasm-params", "`{}` takes more than the 1,000 values that WebAssembly engines allow"};
-inline constexpr Message kWasmFunctionTooLarge{"wasm-function-too-large", "`{}` is larger than WebAssembly engines allow: 7 MB of code, or 50,000 locals"};
+inline constexpr Message kExternVariableInWasm{"extern-variable-in-wasm",
+                                               "`{}` is extern, and a WebAssembly module cannot import a variable"};
+inline constexpr Message kWasmDataTooLarge{"wasm-data-too-large",
+                                           "with `{}`, the globals of this WebAssembly module pass 2 GiB"};
+inline constexpr Message kTooManyWasmParams{"too-many-wasm-params",
+                                            "`{}` takes more than the 1,000 values that WebAssembly engines allow"};
+inline constexpr Message kWasmFunctionTooLarge{
+    "wasm-function-too-large", "`{}` is larger than WebAssembly engines allow: 7 MB of code, or 50,000 locals"};
 
 }  // namespace nx::messages

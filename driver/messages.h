@@ -20,6 +20,7 @@ inline constexpr Message kInternalError{"internal-error", "internal error: {}"};
 inline constexpr Message kNotForThisMachine{"not-for-this-machine", "code for {} cannot run in this process"};
 inline constexpr Message kHostLacksFeatures{"host-lacks-features", "this processor lacks {}, which --cpu asks for"};
 inline constexpr Message kImportNotServed{"import-not-served", "`{}` is an import that `nxc run` does not provide"};
-inline constexpr Message kCannotRunJsModule{"cannot-run-js-module", "a wasm32-none module is run by the JavaScript that imports it"};
+inline constexpr Message kCannotRunJsModule{"cannot-run-js-module",
+                                            "a wasm32-none module is run by the JavaScript that imports it"};
 
 }  // namespace nx::messages

@@ -27,12 +27,14 @@ bool has_exports(const Module& module) {
 std::optional<std::string> build_wasm(Compilation& compilation, Emit emit) {
   const Module& module = compilation.module();
   if (emit != Emit::Executable && emit != Emit::Assembly) {
-    compilation.diagnostics.error({}, messages::kNoSuchOutput, emit == Emit::Object ? "obj" : "shared", target_name(module.target))
+    compilation.diagnostics
+        .error({}, messages::kNoSuchOutput, emit == Emit::Object ? "obj" : "shared", target_name(module.target))
         .with_fix("leave --emit out: with --target wasm32-none, the module is the library");
     return std::nullopt;
   }
   const bool shows_all = emit == Emit::Assembly && !has_exports(module);
-  const std::optional<wasm::LinkedModule> linked = link_wasm(compilation, shows_all ? Roots::Everything : Roots::Program);
+  const std::optional<wasm::LinkedModule> linked =
+      link_wasm(compilation, shows_all ? Roots::Everything : Roots::Program);
   if (!linked) return std::nullopt;
   if (emit == Emit::Assembly) return wasm::write_text(*linked);
   const wasm::Bytes bytes = wasm::write_binary(*linked);

@@ -24,15 +24,15 @@ struct Merger {
 };
 
 constexpr Merger kWideningLoads[] = {
-    {I32Load8U, I32Extend8S, I32Load8S},         {I32Load16U, I32Extend16S, I32Load16S},
-    {I32Load8U, I64ExtendI32U, I64Load8U},       {I32Load8S, I64ExtendI32S, I64Load8S},
-    {I32Load16U, I64ExtendI32U, I64Load16U},     {I32Load16S, I64ExtendI32S, I64Load16S},
-    {I32Load, I64ExtendI32U, I64Load32U},        {I32Load, I64ExtendI32S, I64Load32S},
-    {I32Load8U, I8x16Splat, V128Load8Splat},     {I32Load16U, I16x8Splat, V128Load16Splat},
-    {I32Load, I32x4Splat, V128Load32Splat},      {F32Load, F32x4Splat, V128Load32Splat},
-    {I64Load, I64x2Splat, V128Load64Splat},      {F64Load, F64x2Splat, V128Load64Splat},
-    {I64Load, I32WrapI64, I32Load},              {I64Load8U, I32WrapI64, I32Load8U},
-    {I64Load16U, I32WrapI64, I32Load16U},        {I64Load32U, I32WrapI64, I32Load},
+    {I32Load8U, I32Extend8S, I32Load8S},     {I32Load16U, I32Extend16S, I32Load16S},
+    {I32Load8U, I64ExtendI32U, I64Load8U},   {I32Load8S, I64ExtendI32S, I64Load8S},
+    {I32Load16U, I64ExtendI32U, I64Load16U}, {I32Load16S, I64ExtendI32S, I64Load16S},
+    {I32Load, I64ExtendI32U, I64Load32U},    {I32Load, I64ExtendI32S, I64Load32S},
+    {I32Load8U, I8x16Splat, V128Load8Splat}, {I32Load16U, I16x8Splat, V128Load16Splat},
+    {I32Load, I32x4Splat, V128Load32Splat},  {F32Load, F32x4Splat, V128Load32Splat},
+    {I64Load, I64x2Splat, V128Load64Splat},  {F64Load, F64x2Splat, V128Load64Splat},
+    {I64Load, I32WrapI64, I32Load},          {I64Load8U, I32WrapI64, I32Load8U},
+    {I64Load16U, I32WrapI64, I32Load16U},    {I64Load32U, I32WrapI64, I32Load},
     {I64Load32S, I32WrapI64, I32Load},
 };
 
@@ -98,7 +98,8 @@ void Code::close() {
 
 bool Code::is_reachable() const {
   constexpr Opcode kLeaving[] = {Br, BrTable, Return, ReturnCall, ReturnCallIndirect, Unreachable};
-  return instructions_.empty() || std::count(std::begin(kLeaving), std::end(kLeaving), instructions_.back().opcode) == 0;
+  return instructions_.empty() ||
+         std::count(std::begin(kLeaving), std::end(kLeaving), instructions_.back().opcode) == 0;
 }
 
 void Code::jump_by_table(std::span<const Label> labels) {
@@ -189,7 +190,10 @@ bool Code::merge_store(Opcode opcode, u64 offset) {
     instructions_.resize(instructions_.size() - 2);
   }
   if (!ends_with(I32WrapI64)) return false;
-  instructions_.back() = {opcode == I32Store ? I64Store32 : opcode == I32Store8 ? I64Store8 : I64Store16, false, 0, offset};
+  instructions_.back() = {opcode == I32Store    ? I64Store32
+                          : opcode == I32Store8 ? I64Store8
+                                                : I64Store16,
+                          false, 0, offset};
   return true;
 }
 

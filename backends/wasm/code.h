@@ -54,7 +54,7 @@ class Code {
   struct Instruction {
     Opcode opcode;
     bool is_relocated = false;
-    u32 extra = 0;  // the length of a label table
+    u32 extra = 0;      // the length of a label table
     u64 immediate = 0;  // or where it is, in one of the vectors below
   };
 

@@ -73,7 +73,8 @@ class Linker {
       const Linkage linkage = module_.functions[id].linkage;
       if ((linkage == Linkage::Extern) != imports) continue;
       const std::string& name = module_.name_of(id);
-      if (linkage == Linkage::Export && (name == kMemoryExport || name == kStartExport || name == kStackPointerExport)) {
+      if (linkage == Linkage::Export &&
+          (name == kMemoryExport || name == kStartExport || name == kStackPointerExport)) {
         errors_.report(id, messages::kReservedExport).with_fix("give the function another name");
       }
       numbers_[id] = static_cast<u32>(linked_.functions.size());

@@ -28,12 +28,28 @@ const OpcodeInfo& opcode_info(Opcode opcode) { return kOpcodeInfos[slot_of(stati
 u32 access_size_log2(Opcode opcode) {
   using enum Opcode;
   switch (opcode) {
-    case I32Load8S: case I32Load8U: case I64Load8S: case I64Load8U: case I32Store8: case I64Store8:
+    case I32Load8S:
+    case I32Load8U:
+    case I64Load8S:
+    case I64Load8U:
+    case I32Store8:
+    case I64Store8:
     case V128Load8Splat: return 0;
-    case I32Load16S: case I32Load16U: case I64Load16S: case I64Load16U: case I32Store16: case I64Store16:
+    case I32Load16S:
+    case I32Load16U:
+    case I64Load16S:
+    case I64Load16U:
+    case I32Store16:
+    case I64Store16:
     case V128Load16Splat: return 1;
-    case I64Load: case F64Load: case I64Store: case F64Store: case V128Load8x8S: case V128Load64Splat: return 3;
-    case V128Load: case V128Store: return 4;
+    case I64Load:
+    case F64Load:
+    case I64Store:
+    case F64Store:
+    case V128Load8x8S:
+    case V128Load64Splat: return 3;
+    case V128Load:
+    case V128Store: return 4;
     default: return 2;
   }
 }

@@ -73,7 +73,9 @@ class KernelWriter {
   }
 
  private:
-  void load(size_t operand, u32 offset, Opcode opcode = V128Load) { selector_.load(opcode, operands_[operand], offset); }
+  void load(size_t operand, u32 offset, Opcode opcode = V128Load) {
+    selector_.load(opcode, operands_[operand], offset);
+  }
   LocalId keep() { return selector_.keep(ValueType::V128); }
   void with_i32(Opcode opcode, i64 constant) {
     code_.add_i32(constant);
@@ -128,7 +130,7 @@ class KernelWriter {
       selector_.body.type_of(operands_[1]) == kPtr ? load(1, at) : selector_.push_i32(operands_[1]);
     }
     const bool saturates = op == Op::VAddSatS || op == Op::VSubSatS;
-    saturates && size_of(lane) > 2 ? saturate(op == Op::VAddSatS, lane) : code_.add(vector_opcode(op, lane));
+    saturates&& size_of(lane) > 2 ? saturate(op == Op::VAddSatS, lane) : code_.add(vector_opcode(op, lane));
   }
 
   // Without overflow, the result is below `a` just where `b` is negative (in a sum) or positive (in a difference).

@@ -169,7 +169,8 @@ void select_integer(Selector& selector, const Instr& instr) {
       return write_plainly(selector, instr);
     case Op::Shl:
     case Op::ShrS:
-    case Op::ShrU: return is_narrow(instr.type) ? write_narrow_shift(selector, instr, a, b) : write_plainly(selector, instr);
+    case Op::ShrU:
+      return is_narrow(instr.type) ? write_narrow_shift(selector, instr, a, b) : write_plainly(selector, instr);
     default: return write_plainly(selector, instr);
   }
 }

@@ -51,7 +51,8 @@ void write_table(const Dispatch& dispatch, std::span<const SwitchCase> cases) {
   const u64 size = distance(low, cases.back().high) + 1;
   const std::span<Label> table = dispatch.selector.arena.array<Label>(size + 1, dispatch.labels[0]);
   for (const SwitchCase& entry : cases) {
-    std::fill_n(&table[distance(low, entry.low)], distance(entry.low, entry.high) + 1, dispatch.labels[entry.successor]);
+    std::fill_n(&table[distance(low, entry.low)], distance(entry.low, entry.high) + 1,
+                dispatch.labels[entry.successor]);
   }
   if (dispatch.is_wide) {
     dispatch.push_distance_from(low);

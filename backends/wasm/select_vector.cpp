@@ -48,9 +48,11 @@ ByLane opcodes_by_lane(Op op) {
     case Op::VLookup: return on_any(I8x16Swizzle);
     case Op::VSplat: return {I8x16Splat, I16x8Splat, I32x4Splat, I64x2Splat, F32x4Splat, F64x2Splat};
     case Op::VExtract:
-      return {I8x16ExtractLaneU, I16x8ExtractLaneU, I32x4ExtractLane, I64x2ExtractLane, F32x4ExtractLane, F64x2ExtractLane};
+      return {I8x16ExtractLaneU, I16x8ExtractLaneU, I32x4ExtractLane,
+              I64x2ExtractLane,  F32x4ExtractLane,  F64x2ExtractLane};
     case Op::VInsert:
-      return {I8x16ReplaceLane, I16x8ReplaceLane, I32x4ReplaceLane, I64x2ReplaceLane, F32x4ReplaceLane, F64x2ReplaceLane};
+      return {I8x16ReplaceLane, I16x8ReplaceLane, I32x4ReplaceLane,
+              I64x2ReplaceLane, F32x4ReplaceLane, F64x2ReplaceLane};
     case Op::VMaskBits: return {I8x16Bitmask, I16x8Bitmask, I32x4Bitmask, I64x2Bitmask, I32x4Bitmask, I64x2Bitmask};
     case Op::VFEq: return on_floats(F32x4Eq, F64x2Eq);
     case Op::VFNe: return on_floats(F32x4Ne, F64x2Ne);
@@ -98,7 +100,8 @@ void push_repeated(Code& code, TypeId lane, u64 bits) {
 
 void add_shuffle(Code& code, u32 lane_bytes, std::span<const u8> lanes) {
   VectorBytes bytes;
-  for (u32 i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<u8>(lanes[i / lane_bytes] * lane_bytes + i % lane_bytes);
+  for (u32 i = 0; i < bytes.size(); ++i)
+    bytes[i] = static_cast<u8>(lanes[i / lane_bytes] * lane_bytes + i % lane_bytes);
   code.add_with_bytes(I8x16Shuffle, bytes);
 }
 

@@ -15,7 +15,7 @@ struct Distance {
 };
 
 struct Nesting {
-  InstrId user;    // the last one seen
+  InstrId user;  // the last one seen
   u32 depth = 0;
   Distance after;  // includes the instruction itself
 };
@@ -33,7 +33,8 @@ void form_block_trees(const Body& body, BlockId block, Roots& roots, SideTable<I
     Nesting& nesting = nestings[id];
     const InstrId user = nesting.user;
     const bool is_nested = user && body[user].block == block && body[instr.result].use_count == 1 &&
-                           nestings[user].depth < kDeepestTree && can_delay(instr, distance, nestings[roots[user]].after);
+                           nestings[user].depth < kDeepestTree &&
+                           can_delay(instr, distance, nestings[roots[user]].after);
     roots[id] = is_nested ? roots[user] : id;
     nesting.depth = is_nested ? nestings[user].depth + 1 : 0;
 

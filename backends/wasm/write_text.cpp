@@ -28,7 +28,9 @@ std::string quoted(const Characters& characters) {
 std::string function_label(const LinkedModule& linked, u64 number) {
   const LinkedFunction& function = linked.functions[number];
   std::string name(function.name);
-  const auto is_foreign = [](char c) { return c <= ' ' || c > '~' || std::string_view("\"(),;[]{}|").find(c) != std::string_view::npos; };
+  const auto is_foreign = [](char c) {
+    return c <= ' ' || c > '~' || std::string_view("\"(),;[]{}|").find(c) != std::string_view::npos;
+  };
   std::replace_if(name.begin(), name.end(), is_foreign, '_');
   return name == function.name && function.source ? "$" + name : fmt::format("${}|{}", name, number);
 }
@@ -108,7 +110,8 @@ void write_function_text(std::string& text, const LinkedModule& linked, u32 numb
   ByteReader reader(function.code);
   text += fmt::format("\n  (func {}", function_label(linked, number));
   if (function.is_exported) text += fmt::format(" (export {})", quoted(function.name));
-  text += fmt::format(" (type {}){}{}", function.type, signature_text(linked.types[function.type]), locals_text(reader));
+  text +=
+      fmt::format(" (type {}){}{}", function.type, signature_text(linked.types[function.type]), locals_text(reader));
   // The last `end` is the closing parenthesis.
   for (u32 depth = 2; reader.left() > 1;) {
     u32 code = reader.byte();
@@ -152,7 +155,8 @@ std::string write_text(const LinkedModule& linked) {
   for (const Segment& segment : linked.segments) {
     text += fmt::format("\n  (data (i32.const {})", segment.address);
     for (size_t at = 0; at < segment.bytes.size(); at += kDataBytesPerLine) {
-      text += "\n    " + quoted(std::span(segment.bytes).subspan(at, std::min(kDataBytesPerLine, segment.bytes.size() - at)));
+      text += "\n    " +
+              quoted(std::span(segment.bytes).subspan(at, std::min(kDataBytesPerLine, segment.bytes.size() - at)));
     }
     text += ')';
   }

@@ -109,7 +109,8 @@ void add_function(Functions& list, const front::Program& program, const front::I
 
   // An object with a method `then` cannot be the value of a promise.
   const std::string name = js_string(function.name == "then" ? "then$" : function.name);
-  list.rows += fmt::format("    [{}, {}, [{}], {}],\n", name, js_string(function.name), fmt::join(rows, ", "), result_row);
+  list.rows +=
+      fmt::format("    [{}, {}, [{}], {}],\n", name, js_string(function.name), fmt::join(rows, ", "), result_row);
   list.declarations += fmt::format("{}  {}({}): {};\n", c_comment(doc_comment(tree, function.node), "  "),
                                    function.name == "new" || function.name == "then" ? name : function.name,
                                    fmt::join(parameters, ", "), result);

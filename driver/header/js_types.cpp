@@ -14,12 +14,15 @@ namespace {
 
 // What the declarations use themselves, and TypeScript's own types and keywords.
 constexpr std::string_view kTakenInTypeScript[] = {
-    "Trap", "Exit", "Options", "Imports", "Instance", "Source", "Address", "Array", "ReadonlyArray", "Promise", "Error",
-    "URL", "Response", "BufferSource", "WebAssembly", "Int8Array", "Uint8Array", "Uint8ClampedArray", "Int16Array",
-    "Uint16Array", "Int32Array", "Uint32Array", "BigInt64Array", "BigUint64Array", "Float32Array", "Float64Array",
-    "load", "any", "bigint", "boolean", "never", "number", "object", "string", "symbol", "undefined", "unknown",
-    "arguments", "await", "debugger", "eval", "extends", "finally", "function", "implements", "instanceof", "interface",
-    "package", "super", "with", "yield"};
+    "Trap",         "Exit",         "Options",       "Imports",     "Instance",      "Source",
+    "Address",      "Array",        "ReadonlyArray", "Promise",     "Error",         "URL",
+    "Response",     "BufferSource", "WebAssembly",   "Int8Array",   "Uint8Array",    "Uint8ClampedArray",
+    "Int16Array",   "Uint16Array",  "Int32Array",    "Uint32Array", "BigInt64Array", "BigUint64Array",
+    "Float32Array", "Float64Array", "load",          "any",         "bigint",        "boolean",
+    "never",        "number",       "object",        "string",      "symbol",        "undefined",
+    "unknown",      "arguments",    "await",         "debugger",    "eval",          "extends",
+    "finally",      "function",     "implements",    "instanceof",  "interface",     "package",
+    "super",        "with",         "yield"};
 
 // As DataView's methods name it. Only the low half of an address is used.
 std::string scalar_name(const front::SourceTypes& types, SourceTypeId id) {
@@ -72,7 +75,8 @@ std::string JsTypes::table() {
   // One row names others.
   for (size_t next = 0; next < rows_.size(); ++next) {
     const auto [id, is_text] = rows_[next];
-    text += fmt::format("    {{ size: {}, align: {}, kind: {} }},\n", types_[id].size, types_[id].alignment, row(id, is_text));
+    text += fmt::format("    {{ size: {}, align: {}, kind: {} }},\n", types_[id].size, types_[id].alignment,
+                        row(id, is_text));
   }
   return text;
 }
@@ -96,7 +100,9 @@ std::string JsTypes::direct_scalar(SourceTypeId id) const {
       id = type.element;
       continue;
     }
-    id = std::ranges::max(types_.fields(id), {}, [&](const front::Field& field) { return types_[field.type].size; }).type;
+    id = std::ranges::max(types_.fields(id), {}, [&](const front::Field& field) {
+           return types_[field.type].size;
+         }).type;
   }
   return "";
 }
@@ -136,7 +142,8 @@ std::string JsTypes::spell_items(SourceTypeId id, Direction direction) {
   const SourceType& type = types_[id];
   const bool is_read_only = type.is_const || type.kind == SourceTypeKind::Array || type.kind == SourceTypeKind::Vector;
   const bool is_in = direction == Direction::IntoNx;
-  std::string array = fmt::format("{}<{}>", is_in && is_read_only ? "ReadonlyArray" : "Array", spell(type.element, direction));
+  std::string array =
+      fmt::format("{}<{}>", is_in && is_read_only ? "ReadonlyArray" : "Array", spell(type.element, direction));
   if (!has_typed_array(types_, type.element)) return array;
   std::string typed = scalar_name(types_, type.element) + "Array";
   if (!is_in) return typed;
@@ -167,7 +174,8 @@ std::string JsTypes::spell(SourceTypeId id, Direction direction) {
 const std::string& JsTypes::name_of(SourceTypeId id, Direction direction) {
   const auto [entry, is_new] = names_.try_emplace({id, direction});
   if (is_new) {
-    entry->second = scope_.declare(c_identifier(type_name(program_, id)) + (direction == Direction::IntoNx ? "Input" : ""));
+    entry->second =
+        scope_.declare(c_identifier(type_name(program_, id)) + (direction == Direction::IntoNx ? "Input" : ""));
     named_.push_back(entry->first);
   }
   return entry->second;

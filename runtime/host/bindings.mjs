@@ -71,7 +71,8 @@ class Placed {
  */
 function toScalar(type, value) {
   if (type.kind === 'bool') return value ? 1 : 0;
-  if (typeof value !== 'number' && typeof value !== 'bigint') throw new TypeError(`expected a number, not ${typeof value}`);
+  if (typeof value !== 'number' && typeof value !== 'bigint')
+    throw new TypeError(`expected a number, not ${typeof value}`);
   return String(type.scalar).startsWith('Big') ? BigInt(value) : Number(value);
 }
 
@@ -127,7 +128,7 @@ class Bridge {
 
   /**
    * @param {Type} type A pointer or slice.
-   * @param {unknown} value
+   * @param {any} value
    */
   pin(type, value) {
     const Class = this.arrayClassOf(type);
@@ -154,7 +155,7 @@ class Bridge {
       this.copiesBack.push(() => {
         const written = this.viewItems(type, address, items.length);
         if (ArrayBuffer.isView(value) && value.byteLength > 0) /** @type {any} */ (value).set(written);
-        if (Array.isArray(value)) written.forEach((/** @type {unknown} */ item, /** @type {number} */ i) => (value[i] = item));
+        for (let i = 0; Array.isArray(value) && i < written.length; i++) value[i] = written[i];
       });
     }
     return new Placed(address, items.length);
@@ -267,7 +268,8 @@ class Bridge {
    */
   lower(type, value) {
     if (type.kind === 'pointer' && value === null) return 0;
-    if (type.kind === 'pointer' && typeof value !== 'number' && this.elementOf(type)) return this.place(type, value).address;
+    if (type.kind === 'pointer' && typeof value !== 'number' && this.elementOf(type))
+      return this.place(type, value).address;
     if (isScalar(type)) return toScalar(type, value);
     const address = this.allocate(type);
     this.write(type, address, value);
@@ -322,7 +324,8 @@ function wrapExport(bridge, [name, symbol, parameters, resultNumber], stackLimit
   const result = bridge.types[resultNumber];
   const stackPointer = bridge.exports.__stack_pointer;
   return (/** @type {unknown[]} */ ...values) => {
-    if (values.length < types.length) throw new TypeError(`${name} takes ${types.length} arguments, not ${values.length}`);
+    if (values.length < types.length)
+      throw new TypeError(`${name} takes ${types.length} arguments, not ${values.length}`);
     const { blocks, copiesBack } = bridge;
     Object.assign(bridge, { blocks: [], copiesBack: [] });
     const stack = stackPointer.value;
@@ -358,8 +361,12 @@ function wrapImport(bridgeOf, [name, , parameters, resultNumber], callee) {
     const address = isReturnedInMemory(result) ? raw.shift() >>> 0 : 0;
     const types = parameters.map((number) => bridge.types[number]);
     // Views are made last, since lifting the others may allocate.
-    const lifted = types.map((type) => (type.kind === 'slice' ? raw.shift() >>> 0 : bridge.lift(type, type.size && raw.shift())));
-    const value = callee(...types.map((type, i) => (type.kind === 'slice' ? bridge.viewSlice(type, lifted[i]) : lifted[i])));
+    const lifted = types.map((type) =>
+      type.kind === 'slice' ? raw.shift() >>> 0 : bridge.lift(type, type.size && raw.shift()),
+    );
+    const value = callee(
+      ...types.map((type, i) => (type.kind === 'slice' ? bridge.viewSlice(type, lifted[i]) : lifted[i])),
+    );
     if (address) return bridge.write(result, address, value);
     return result.size === 0 ? undefined : bridge.lower(result, value);
   };
@@ -421,8 +428,12 @@ async function compile(source) {
  * @param {Options} options
  */
 async function instantiate(description, { source = description.url, imports = {}, write = defaultWriter() }) {
+  /** @returns {Bridge} */
   const bridgeOf = () => bridge;
-  const env = description.imports.map((signature) => [signature[1], wrapImport(bridgeOf, signature, imports[signature[0]])]);
+  const env = description.imports.map((signature) => [
+    signature[1],
+    wrapImport(bridgeOf, signature, imports[signature[0]]),
+  ]);
   const crypto = environment.crypto || (await importFromNode('node:crypto')).webcrypto;
   const { exports } = await WebAssembly.instantiate(await compile(await source), {
     env: Object.fromEntries(env),
@@ -431,9 +442,15 @@ async function instantiate(description, { source = description.url, imports = {}
   const missing = description.exports.find(([, symbol]) => !(symbol in exports));
   if (missing) throw new Error(`the module does not export ${missing[1]}; build it and its header from one source`);
   const bridge = new Bridge(description.types, exports);
-  const wrapped = description.exports.map((signature) => [signature[0], wrapExport(bridge, signature, description.stackLimit)]);
+  const wrapped = description.exports.map((signature) => [
+    signature[0],
+    wrapExport(bridge, signature, description.stackLimit),
+  ]);
   return Object.fromEntries([['memory', exports.memory], ...wrapped]);
 }
 
 /** @param {Description} description */
-export const loaderFor = (description) => (/** @type {Options} */ options = {}) => instantiate(description, options);
+export const loaderFor =
+  (description) =>
+  (/** @type {Options} */ options = {}) =>
+    instantiate(description, options);

@@ -110,7 +110,8 @@ const calls = {
   ...stringListCalls('environ', takeFile(setting.environment)),
   proc_exit: (status) => process.exit(status),
   random_get: (buffer, size) => require('node:crypto').randomFillSync(bytesAt(buffer, size)),
-  clock_time_get: (clock, _, time) => put64(time, clock === 0 ? BigInt(Date.now()) * 1000000n : process.hrtime.bigint()),
+  clock_time_get: (clock, _, time) =>
+    put64(time, clock === 0 ? BigInt(Date.now()) * 1000000n : process.hrtime.bigint()),
   poll_oneoff(subscription, event, count, done) {
     if (count !== 1 || view().getUint8(subscription + 8) !== 0) throw failure(EINVAL);
     sleep(Number(view().getBigUint64(subscription + 24, true)) / 1e6);

@@ -29,10 +29,12 @@ bool write_depfile(const std::string& path, const std::string& output, const Dis
 bool write_js_files(Compilation& compilation, const DiskSources& disk, const std::string& output) {
   Diagnostics& diagnostics = compilation.diagnostics;
   const JsModulePaths paths = js_module_paths(output, compilation.options.path);
-  if (!disk.check_not_input(paths.script, diagnostics) || !disk.check_not_input(paths.declarations, diagnostics)) return false;
+  if (!disk.check_not_input(paths.script, diagnostics) || !disk.check_not_input(paths.declarations, diagnostics))
+    return false;
   const std::optional<JsModule> module = build_js_module(compilation, paths.wasm_name);
   return module && write_output(paths.script, module->script, FileMode::Plain, diagnostics) &&
-         (paths.declarations.empty() || write_output(paths.declarations, module->declarations, FileMode::Plain, diagnostics));
+         (paths.declarations.empty() ||
+          write_output(paths.declarations, module->declarations, FileMode::Plain, diagnostics));
 }
 
 }  // namespace
