@@ -48,8 +48,10 @@ void Checker::run() {
 
 void Checker::check_declarations() {
   for (const DeclarationId declaration : program.declarations.ids()) {
-    const FileId file = program.declarations[declaration].file;
-    if (file && (!files_[file].is_std || options_.check_all_std)) check_declaration(declaration);
+    const Declaration found = program.declarations[declaration];
+    const bool is_export = found.node && (tree(found.file)[found.node].flags & kIsExport) != 0;
+    if (found.file && (!files_[found.file].is_std || options_.check_all_std || is_export))
+      check_declaration(declaration);
   }
 }
 
