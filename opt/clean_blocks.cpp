@@ -37,13 +37,6 @@ bool skip_empty_join(PassContext& context, BlockId block) {
   return true;
 }
 
-bool make_same_jump(const Body& body, BlockId a, BlockId b) {
-  if (!is_only_jump(body, a) || !is_only_jump(body, b) || body.successors(a)[0] != body.successors(b)[0]) return false;
-  const std::span<const ValueId> arguments = body.operands(body.terminator(a));
-  return std::equal(arguments.begin(), arguments.end(), body.operands(body.terminator(b)).begin(),
-                    [&](ValueId x, ValueId y) { return body.resolve(x) == body.resolve(y); });
-}
-
 bool drop_idle_branch(PassContext& context, BlockId block) {
   Body& body = context.body;
   if (!ends_in(body, block, Op::BrCond) && !ends_in(body, block, Op::Switch)) return false;
@@ -54,17 +47,6 @@ bool drop_idle_branch(PassContext& context, BlockId block) {
   const std::span<const BlockId> dropped = context.scratch.copy(body.successors(block).subspan(1));
   replace_with_jump(body, block, kept);
   for (const BlockId other : dropped) body.erase_block(other);
-  return true;
-}
-
-bool absorb_successor(Body& body, BlockId block) {
-  if (!ends_in(body, block, Op::Br)) return false;
-  const BlockId next = body.successors(block)[0];
-  if (body.predecessors(next).size() != 1) return false;
-  for (const ValueId param : body.params(next)) body.replace(param, argument_from(body, block, param));
-  body.erase(body.terminator(block));
-  body[block].is_cold |= body[next].is_cold && block != kEntryBlock;
-  body.merge_blocks(block, next);
   return true;
 }
 

@@ -13,6 +13,11 @@ Changed simplify(PassContext& context);
 Changed propagate_constants(PassContext& context);
 Changed thread_jumps(PassContext& context);
 Changed inline_calls(PassContext& context);
+Changed loop_tail_recursion(PassContext& context);
+Changed use_ranges(PassContext& context);
+Changed convert_ifs(PassContext& context);
+Changed sink_instrs(PassContext& context);
+Changed remark_on_checks(PassContext& context);
 Changed summarize(PassContext& context);
 Changed move_simd_to_registers(PassContext& context);
 
@@ -24,5 +29,12 @@ Changed erase_dead_stores(PassContext& context);
 // In vectorize/.
 Changed vectorize_loops(PassContext& context);
 Changed pack_scalars(PassContext& context);
+
+// In loops/.
+Changed rotate_loops(PassContext& context);
+Changed hoist_invariants(PassContext& context);
+Changed unroll_loops(PassContext& context);
+Changed replace_idioms(PassContext& context);
+Changed version_loops(PassContext& context);
 
 }  // namespace nx

@@ -116,6 +116,13 @@ void find_summary(PassContext& context, Summary& summary, bool calls_itself) {
   summary = {};
 }
 
+// The allocator's own state is no business of its callers, and what it hands out is a new object.
+void describe_allocator(const Module& module, FuncId function, Summary& summary) {
+  const bool allocates = function == module.routine(Routine::Allocate);
+  if (!allocates && function != module.routine(Routine::Free)) return;
+  summary = {.writes_anywhere = false, .returns_fresh = allocates, .written_params = 1, .captured_params = 0};
+}
+
 bool may_be_inlined(const Function& function, const Callee& callee) {
   if (function.inlining == Inlining::Never || callee.has_tail_call) return false;
   const u32 limit = function.reference_count == 1 ? inline_limits::kOnlyCall : inline_limits::kLargestShared;
@@ -145,6 +152,7 @@ Changed summarize(PassContext& context) {
   }
   callee.cost = code_size(body, context.order().blocks());
   find_summary(context, callee.summary, callee.calls_itself);
+  describe_allocator(context.module, body.function(), callee.summary);
   if (may_be_inlined(context.module.functions[body.function()], callee)) callee.body = compact_copy(context);
   return Changed::Nothing;
 }

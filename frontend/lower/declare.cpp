@@ -30,6 +30,7 @@ class Declarer {
   void reserve_linker_names();
   nx::NameId module_name(std::string_view name, Linkage linkage);
   void declare_roots();
+  void note_allocator(const Instance& instance, FuncId id);
   FuncId function(InstanceId id);
   GlobalId variable(VariableId id);
   GlobalId data(ConstantId id);
@@ -127,6 +128,15 @@ void Declarer::declare_roots() {
   }
 }
 
+// The allocator is no root, since most programs do without it.
+void Declarer::note_allocator(const Instance& instance, FuncId id) {
+  for (const Routine routine : {Routine::Allocate, Routine::Free}) {
+    const size_t number = static_cast<size_t>(routine);
+    if (instance.name == kRoutineNames[number] && instance.tree->file->path() == "std/runtime/heap.nx")
+      module_.routines[number] = id;
+  }
+}
+
 FuncId Declarer::function(InstanceId id) {
   if (lowered_.functions[id]) return lowered_.functions[id];
   const Instance& instance = program_.instances[id];
@@ -134,6 +144,7 @@ FuncId Declarer::function(InstanceId id) {
   if (instance.linkage == Linkage::Extern && symbols_[instance.name].instance != id) {
     return lowered_.functions[id] = function(symbols_[instance.name].instance);
   }
+  note_allocator(instance, module_.functions.next_id());
   lowered_.instances.add(id);
   if (lowered_.shows_variables) {
     lowered_.variable_types.resize(program_.types.pool.size());

@@ -37,6 +37,8 @@ Signature routine_signature(Routine routine) {
     case Routine::MemoryFill: return {{{kPtr}, {kI8}, {kI64}}};
     case Routine::FmaF32: return {{{kF32}, {kF32}, {kF32}}, {kF32}};
     case Routine::Launch: return {{{kPtr}}, {}};
+    case Routine::Allocate: return {{{kI64}, {kI64}}, {kPtr}};
+    case Routine::Free: return {{{kPtr}, {kI64}, {kI64}}};
     case Routine::FmaF64: break;
   }
   return {{{kF64}, {kF64}, {kF64}}, {kF64}};

@@ -27,6 +27,7 @@ void BlockCopier::copy(std::span<const BlockId> blocks, BlockId first_copy) {
     const BlockId copy = first_copy && block == blocks[0] ? first_copy : to_.add_block();
     blocks_[block] = {copy, round_};
     to_[copy].is_cold = from_[block].is_cold;
+    to_[copy].is_remainder = from_[block].is_remainder;
     for (u32 i = 0; i < from_[block].params.size; ++i) {
       const ValueId param = from_.params(block)[i];
       const ValueId added = to_.add_param(copy, from_.type_of(param));

@@ -37,6 +37,27 @@ bool split_critical_edges(Body& body) {
   return changed;
 }
 
+bool make_same_jump(const Body& body, BlockId a, BlockId b) {
+  if (!is_only_jump(body, a) || !is_only_jump(body, b) || body.successors(a)[0] != body.successors(b)[0]) return false;
+  const std::span<const ValueId> arguments = body.operands(body.terminator(a));
+  return std::equal(arguments.begin(), arguments.end(), body.operands(body.terminator(b)).begin(),
+                    [&](ValueId x, ValueId y) { return body.resolve(x) == body.resolve(y); });
+}
+
+bool absorb_successor(Body& body, BlockId block, u32 most_instrs) {
+  if (!ends_in(body, block, Op::Br)) return false;
+  const BlockId next = body.successors(block)[0];
+  if (body.predecessors(next).size() != 1) return false;
+  InstrId beyond = body[next].first;
+  for (u32 i = 0; beyond && i < most_instrs; ++i) beyond = body[beyond].next;
+  if (beyond) return false;
+  for (const ValueId param : body.params(next)) body.replace(param, argument_from(body, block, param));
+  body.erase(body.terminator(block));
+  body[block].is_cold |= body[next].is_cold && block != kEntryBlock;
+  body.merge_blocks(block, next);
+  return true;
+}
+
 u32 taken_successor(const Body& body, BlockId block, i64 operand) {
   if (ends_in(body, block, Op::BrCond)) return operand != 0 ? 0 : 1;
   const std::span<const SwitchCase> cases = body.cases(block);

@@ -19,6 +19,11 @@ BlockId split_edge(Body& body, BlockId from, u32 position);
 // Returns whether there was one.
 bool split_critical_edges(Body& body);
 
+// Whether both blocks do nothing but jump, to one place with the same arguments.
+bool make_same_jump(const Body& body, BlockId a, BlockId b);
+// Appends the block that this one jumps to, if nothing else enters it and it is short enough.
+bool absorb_successor(Body& body, BlockId block, u32 most_instrs = ~u32{0});
+
 // The position among its successors at which a `br_cond` or `switch` leaves, for this operand.
 u32 taken_successor(const Body& body, BlockId block, i64 operand);
 

@@ -9,6 +9,7 @@
 // fixed size are left alone. After Allen and Kennedy, "Automatic translation of FORTRAN programs to vector form", 1987.
 #include <fmt/core.h>
 
+#include "opt/edit/edges.h"
 #include "opt/passes.h"
 #include "opt/vectorize/rewrite.h"
 
@@ -203,7 +204,9 @@ Changed vectorize_loops(PassContext& context) {
     LoopRewriter(context, plan, exit_values).run();
     changed = Changed::Blocks;
   }
-  if (changed != Changed::Nothing) redirect_later_uses(body, plan.loops, exit_values);
+  if (changed == Changed::Nothing) return changed;
+  redirect_later_uses(body, plan.loops, exit_values);
+  split_critical_edges(body);
   return changed;
 }
 

@@ -1,0 +1,90 @@
+// opt/loops/unroll.cpp: writes out every iteration of an innermost loop that is short and turns a known number of
+// times. It allows more where the counter indexes a stack slot or constant data, since those accesses then fold. Needs:
+// rotated loops. Keeps valid: nothing. Cost: linear in what it copies, which is bounded for each loop.
+#include "ir/op_info.h"
+#include "opt/analysis/induction.h"
+#include "opt/analysis/size.h"
+#include "opt/edit/duplicator.h"
+#include "opt/edit/edges.h"
+#include "opt/passes.h"
+
+namespace nx {
+namespace {
+
+constexpr u32 kMostIterations = 16;
+constexpr u32 kUnrolledSize = 48;
+constexpr u32 kUnrolledSizeWithSlots = 160;
+constexpr u32 kLargestFoldingSlot = 512;
+
+struct Unrolling {
+  LoopId loop;
+  CountedExit exit;
+  u32 turns = 0;
+};
+
+bool indexes_small_slot(const Body& body, const Induction& induction) {
+  for (const BlockId block : induction.blocks()) {
+    for (const InstrId id : body.instrs_in(block)) {
+      if (body[id].op != Op::Gep || body[id].operand_count != 2 || !induction.evolves(body.operand(id, 1))) continue;
+      const Instr* base = body.definition(body.operand(id, 0));
+      if (base != nullptr && base->op == Op::Alloca && base->imm <= kLargestFoldingSlot) return true;
+    }
+  }
+  return false;
+}
+
+std::optional<Unrolling> plan_unrolling(PassContext& context, LoopId id) {
+  const Body& body = context.body;
+  const Loop& loop = context.loops()[id];
+  if (!loop.is_innermost || !is_worth_optimizing(body, loop)) return std::nullopt;
+  Induction induction(context, id);
+  const std::optional<CountedExit> exit = induction.counted_exit();
+  if (!exit || !body.is_constant(exit->limit)) return std::nullopt;
+  const std::optional<TurnCount> count = induction.turn_count(*exit);
+  if (!count || body.integer_constant(count->condition) != 1) return std::nullopt;
+  const u64 turns = body.integer_constant(count->turns).value_or(kMostIterations);
+  if (turns >= kMostIterations) return std::nullopt;
+  // The step, the test and the branch fold away.
+  const u64 added = turns * (std::max(code_size(body, induction.blocks(), kUnrolledSizeWithSlots), 3U) - 3);
+  if (added > kUnrolledSize && (added > kUnrolledSizeWithSlots || turns >= 8 || !indexes_small_slot(body, induction)))
+    return std::nullopt;
+  return Unrolling{id, *exit, static_cast<u32>(turns)};
+}
+
+// The copies go in front, and the loop itself becomes the last iteration.
+void unroll(PassContext& context, Duplicator& duplicator, const Unrolling& plan) {
+  Body& body = context.body;
+  const Loop& loop = context.loops()[plan.loop];
+  const std::span<const BlockId> targets = body.successors(plan.exit.block);
+  const BlockId inside = targets[0] == plan.exit.outside ? targets[1] : targets[0];
+  BlockId previous = loop.entering;
+  for (u32 turn = 0; turn < plan.turns; ++turn) {
+    body.redirect_edge(previous, 0, duplicator.duplicate(context.loops().blocks(plan.loop)));
+    replace_with_jump(body, duplicator[plan.exit.block], duplicator[inside]);
+    previous = duplicator[loop.latch];
+  }
+  body.redirect_edge(previous, 0, loop.header);
+  replace_with_jump(body, plan.exit.block, plan.exit.outside);
+  if (context.wants_remarks())
+    context.remark(body[body.terminator(loop.latch)].location,
+                   "loop unrolled: it turns a known, small number of times");
+}
+
+}  // namespace
+
+Changed unroll_loops(PassContext& context) {
+  ArenaVector<Unrolling> plans(context.scratch);
+  for (const LoopId id : context.loops().ids()) {
+    if (const std::optional<Unrolling> plan = plan_unrolling(context, id)) plans.push_back(*plan);
+  }
+  if (plans.empty()) return Changed::Nothing;
+  Duplicator duplicator(context);
+  for (const Unrolling& plan : plans) unroll(context, duplicator, plan);
+  if (duplicator.finish() == Changed::Nothing) {
+    context.forget_analyses();
+    erase_unreachable_blocks(context);
+  }
+  return Changed::Blocks;
+}
+
+}  // namespace nx
