@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "frontend/check/program.h"
+#include "frontend/check/index.h"
 #include "support/diagnostics.h"
 #include "support/source_provider.h"
 
@@ -21,6 +21,8 @@ struct FrontendOptions {
   u32 test_index = 0;          // into `Program::test_names`, with Entry::Test
   bool check_all_std = false;  // also the parts of the loaded std/ files that nothing reaches
   bool unchecked = false;
+  bool warnings = false;  // never for std/, and only if there are no errors
+  front::Index* index = nullptr;
   bool with_runtime = true;  // without it, a program can be checked but not lowered
 };
 

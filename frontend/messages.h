@@ -170,4 +170,13 @@ inline constexpr Message kBadPattern{"bad-pattern", "this is not a pattern"};
 inline constexpr Message kBindingAmongPatterns{"binding-among-patterns", "an arm with several patterns binds no names"};
 inline constexpr Message kNotExhaustive{"not-exhaustive", "this `match` does not cover {}"};
 
+// Warnings.
+
+inline constexpr Message kUnusedName{"unused-name", "`{}` is never used"};
+inline constexpr Message kUnusedImport{"unused-import", "nothing of this import is used"};
+inline constexpr Message kUnreachableCode{"unreachable-code", "this code is never reached"};
+inline constexpr Message kUnreachableArm{"unreachable-arm",
+                                         "this pattern is never chosen, since those before it cover it"};
+inline constexpr Message kIntegerDivision{"integer-division",
+                                          "integers are divided before they become a float, so this is {}"};
 }  // namespace nx::front

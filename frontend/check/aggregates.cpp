@@ -123,7 +123,7 @@ bool BodyChecker::check_field_names(NodeList values, const Entity& owner, Declar
     } else if (const NodeId first = std::exchange(given[position.index], value)) {
       error_at(value, kFieldGivenTwice, {tree_.name(value)}).with_note(site(first).span, "the first one is here");
     } else {
-      check_access(value, declaration);
+      use_member(value, declaration);
       continue;
     }
     is_sound = false;
@@ -163,6 +163,7 @@ SourceTypeId BodyChecker::check_struct_literal(NodeId node, SourceTypeId expecte
   for (const NodeId field : given) {
     const u32 position = checker_.find_member(declaration, tree_.name(field)).index;
     const SourceTypeId wanted = record(field, types_.fields(type)[position].type, Meaning::Field, position);
+    note_use(field, {}, wanted);
     if (owner.type) check(tree_.child(field, 0), wanted);
     is_known &= coerce(tree_.child(field, 0), wanted) && is_constant(tree_.child(field, 0));
   }
@@ -203,6 +204,7 @@ SourceTypeId BodyChecker::check_payload(NodeId node, SourceTypeId type, u32 posi
   if (!checker_.lay_out(type, site(node))) return fail(node);
   const Variant variant = types_.variants(type)[position];
   const bool is_call = tree_.kind(node) == NodeKind::Call;
+  note_use(is_call ? tree_.called_name(node) : node, {}, type);
   if (is_call != (variant.fields.size > 0)) {
     error(node, is_call ? kNoPayload : kPayloadMissing, {variant.name})
         .with_fix(is_call ? "remove the parentheses" : say("write `{}(...)`", {variant.name}));

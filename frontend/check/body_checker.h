@@ -98,6 +98,13 @@ class BodyChecker {
   Diagnostic& error_at(NodeId node, const Message& message, Words words = {}) {
     return checker_.error(site(node), message, words);
   }
+  Diagnostic& warning(NodeId node, const Message& message, Words words = {}) {
+    return checker_.warning(tree_.span(node), message, words);
+  }
+  // For the index. What is absent may be given by another call.
+  void note_use(NodeId name, Span declaration, SourceTypeId type = {}) {
+    if (checker_.has_index()) checker_.add_reference({site(name).span, declaration, type});
+  }
   std::string say(std::string_view format, Words words) const { return fill_in(program_, format, words); }
   Site site(NodeId node) const { return {tree_.token_span(tree_[node].token), origin_}; }
 
@@ -141,7 +148,7 @@ class BodyChecker {
   // names.cpp
   void bind(Binding binding);
   void unbind_down_to(u32 count);
-  const Binding* find_binding(NameId name) const;
+  Binding* find_binding(NameId name);
   LocalId declare_local(NodeId node, SourceTypeId type, bool is_mutable = false);
   Entity resolve(NodeId node);
   Entity resolve_name(NodeId node);
@@ -151,7 +158,8 @@ class BodyChecker {
   Entity resolve_in_module(NodeId node, FileId module);
   Entity resolve_in_type(NodeId node, const Entity& owner);
   Entity resolve_generic(NodeId node);
-  void check_access(NodeId member, DeclarationId owner);
+  void use_member(NodeId member, DeclarationId owner, DeclarationId function = {});
+  void use_names_in(NodeId unchecked);
 
   // suggestions.cpp
   void report_unknown_name(NodeId node);
@@ -361,7 +369,8 @@ class BodyChecker {
   Pool<SourceLoopId, SourceLoop> loops_;
   std::vector<OpenLoop> open_loops_;
   u32 pending_defers_ = 0;
-  NodeId defer_;  // the innermost one around the code
+  u32 choices_made_ = 0;  // by `when`; what they make unreachable is not so on every target
+  NodeId defer_;          // the innermost one around the code
   u32 loops_around_defer_ = 0;
 };
 

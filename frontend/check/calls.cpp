@@ -45,7 +45,7 @@ SourceTypeId BodyChecker::check_method_call(NodeId call, const Entity& selection
   const SyntaxTree* tree = method ? &checker_.tree_of(method) : nullptr;
   const NodeList parameters = method ? tree->function_parts(program_.declarations[method].node).parameters : NodeList();
   if (!parameters.empty() && tree->name(parameters[0]) == known_name("self")) {
-    check_access(member, owner);
+    use_member(member, owner, method);
     return check_function_call(call, {Entity::Kind::Function, type, method, 0, selection.type_arguments}, expected,
                                true);
   }
@@ -86,6 +86,7 @@ SourceTypeId BodyChecker::check_function_call(NodeId call, const Entity& functio
   const InstanceId instance = checker_.instantiate(function.declaration, inference.types, site(name));
   if (!instance) return reject_call(call);
   const SourceTypeId type = program_.instances[instance].type;
+  note_use(name, {}, type);
   if (has_receiver) pass_receiver(call, types_.parameters(type)[0], function.declaration);
   pass_arguments(call, type, has_receiver, function.declaration);
   return record(call, element_of(type), has_receiver ? Meaning::CallMethod : Meaning::CallFunction, instance.index);
@@ -181,6 +182,7 @@ SourceTypeId BodyChecker::check_function_value(NodeId node, const Entity& functi
   const InstanceId instance = checker_.instantiate(function.declaration, inference.types, site(node));
   if (!instance) return fail(node);
   program_.instances[instance].is_address_taken = true;
+  note_use(tree_.kind(node) == NodeKind::Generic ? tree_.child(node, 0) : node, {}, program_.instances[instance].type);
   return record_constant(node, constant_table_.function(program_.instances[instance].type, instance));
 }
 

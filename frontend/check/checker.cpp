@@ -44,6 +44,8 @@ void Checker::run() {
   check_exports();
   for (const RuntimeFunction function : kAlwaysNeeded) need_runtime(function);
   finish_pending();
+  if (options_.warnings && !diagnostics_.has_errors()) finish_warnings();
+  if (has_index()) finish_index();
 }
 
 void Checker::check_declarations() {
@@ -156,13 +158,15 @@ Span Checker::name_span(DeclarationId declaration) const {
   return found.node ? tree(found.file).token_span(tree(found.file)[found.node].token) : Span();
 }
 
+Diagnostic& Checker::discard(const Message& message) {
+  unheard_ = {};
+  return unheard_.error({}, {message.code, ""});
+}
+
 Diagnostic& Checker::error(Site site, const Message& message, Words words) {
-  bool follows = has_given_up_;
+  bool follows = has_given_up_ || is_sketching;
   for (const Word& word : words) follows |= word.type == kErrorType;
-  if (follows) {
-    unheard_ = {};
-    return unheard_.error({}, {message.code, ""});
-  }
+  if (follows) return discard(message);
   // A fault inside a generic of the library is the caller's, so it is shown there.
   const auto is_library = [&](Span span) { return span.file && files_[span.file].is_std; };
   Site shown = site;

@@ -37,8 +37,9 @@ struct Origin {
 struct Untyped {
   i128 integer = 0;
   double real = 0;
-  float single = 0;       // `real` as an f32; of a literal, rounded from its digits
-  bool may_wrap = false;  // its outermost operator is `~`
+  float single = 0;            // `real` as an f32; of a literal, rounded from its digits
+  bool has_remainder = false;  // a division in it dropped one
+  bool may_wrap = false;       // its outermost operator is `~`
 };
 
 // What a name of a constant, a global or a type stands for. After an error, `type` is the error type.
@@ -54,7 +55,8 @@ struct Binding {
   NameId name;
   BindingKind kind = BindingKind::Local;
   NodeId declaration;
-  Known value;       // for a Local, the reference is its LocalId
+  Known value;  // for a Local, the reference is its LocalId
+  bool is_used = false;
   BindingId hidden;  // the next one out with this name
 };
 
@@ -83,6 +85,14 @@ class Checker {
   // Guards the stack against declarations that need each other in a long chain. `leave` follows a true `enter`.
   bool enter(const SyntaxTree& tree, NodeId node);
   void leave() { --depth_; }
+
+  // warnings.cpp
+  bool warns_in(FileId file) const { return options_.warnings && !files_[file].is_std && !is_sketching; }
+  Diagnostic& warning(Span span, const Message& message, Words words = {});
+
+  // indexing.cpp
+  bool has_index() const { return options_.index != nullptr; }
+  void add_reference(Reference reference);
 
   // files.cpp
   // Finds a file as `import` does, from the file of `site`. Nothing after an error.
@@ -132,12 +142,14 @@ class Checker {
   std::vector<Binding> bindings;
   std::vector<BindingId> innermost_binding;  // by name
   std::vector<ChainLink> chain_links;
+  bool is_sketching = false;  // only the index wants what is checked now, so its errors are dropped
 
  private:
   struct FileScope {
     bool is_std = false;
     bool is_incomplete = false;
-    std::vector<FileId> imports;  // without `as`
+    std::vector<FileId> imports;       // without `as`
+    std::vector<NodeId> import_nodes;  // of those
     std::vector<NodeId> tests;
   };
 
@@ -151,6 +163,7 @@ class Checker {
   struct DeclarationState {
     Progress progress = Progress::Waiting;
     bool has_payloads = false;
+    bool is_instantiated = false;
     std::span<const NodeId> members;
     Known value;  // of a Module, the reference is its file; of a Builtin, which; of a Variant, its position
   };
@@ -174,6 +187,15 @@ class Checker {
   void check_exports();
   void finish_pending();
   OriginId add_origin(Origin origin);
+  Diagnostic& discard(const Message& message);
+
+  // warnings.cpp
+  void finish_warnings();
+  void warn_of_unused(FileId file, std::span<const u32> counts, std::span<const std::vector<DeclarationId>> by_file);
+
+  // indexing.cpp
+  void finish_index();
+  void sketch(DeclarationId declaration);
 
   // files.cpp
   FileId add_file(std::string path, FileContents contents, bool is_std);
@@ -213,6 +235,7 @@ class Checker {
   SourceMap& sources_;
   Diagnostics& diagnostics_;
   Diagnostics unheard_;
+  Diagnostics warnings_;
 
   FileId root_;
   FileId prelude_;
@@ -240,6 +263,7 @@ class Checker {
   u32 checked_instances_ = 0;
   u32 checked_types_ = 0;
   u32 depth_ = 0;
+
   bool has_given_up_ = false;  // a limit was passed, so that going on might take forever
 };
 

@@ -119,6 +119,9 @@ void BodyChecker::settle_constant(NodeId node, SourceTypeId type, bool may_wrap)
   if (type == kErrorType) return void(fail(node));
   const Untyped value = untyped_at(node);
   const bool is_integer = facts(node).type != kUntypedFloat;
+  if (value.has_remainder && kind_of(type) == SourceTypeKind::Float && !may_wrap) {
+    warning(node, kIntegerDivision, {value.integer}).with_fix("make an operand a float, as in `1.0 / 2`");
+  }
   u64 bits = static_cast<u64>(value.integer);
   if (type == kF64Type) {
     bits = std::bit_cast<u64>(is_integer ? static_cast<double>(value.integer) : value.real);

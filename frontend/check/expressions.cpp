@@ -63,7 +63,10 @@ SourceTypeId BodyChecker::value_of(NodeId node, const Entity& entity, SourceType
   switch (entity.kind) {
     case Entity::Kind::Value: return facts(node).type;
     case Entity::Kind::Selection:
-      if (entity.type_arguments.empty()) return check_selection(node);
+      if (entity.type_arguments.empty()) {
+        note_use(node, {}, check_selection(node));
+        return facts(node).type;
+      }
       error(node, kNotGeneric, {tree_.text(tree_.child(node, 0))});
       return fail(node);
     case Entity::Kind::Function: return check_function_value(node, entity, expected);
@@ -134,7 +137,7 @@ SourceTypeId BodyChecker::check_selection(NodeId node) {
   const PositionId position = kind_of(type) == Struct ? checker_.find_member(declaration, name) : PositionId();
   if (!position) report_unknown_member(node, type, declaration, "field");
   if (!position || !checker_.lay_out(type, site(node))) return fail(node);
-  check_access(node, declaration);
+  use_member(node, declaration);
   if (is_known && !loads) return record_constant(node, constant_table_.part(facts(base).constant(), position.index));
   return record(node, types_.fields(type)[position.index].type, Meaning::Field, position.index);
 }

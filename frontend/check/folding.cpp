@@ -197,7 +197,9 @@ SourceTypeId BodyChecker::fold_untyped(NodeId node) {
   } else if (is_shift(op) && b < 0) {
     error(right, kShiftCount, {b, kUntypedInteger, 127});
   } else if (const std::optional<i128> result = exact_result(op, a, b)) {
-    return record_integer(node, *result);
+    const bool drops = op == TokenKind::Slash && b != -1 && a % b != 0;
+    const bool has_remainder = drops || (tree_.kind(left) != NodeKind::Name && untyped_at(left).has_remainder);
+    return record_untyped(node, kUntypedInteger, {.integer = *result, .has_remainder = has_remainder});
   } else {
     error_at(node, kConstantOverflow);
   }

@@ -20,6 +20,7 @@ InstanceId Checker::instantiate(DeclarationId function, TypeList arguments, Site
     const OriginId origin = arguments.empty() ? OriginId() : add_origin({.site = use, .instance = id});
     instance_states_.add(InstanceState{function, program.arena.copy(arguments), origin});
     instances_.add(hash, id);
+    declarations_[function].is_instantiated = true;
     instance.features = program.target.features;
     instance.is_unchecked = options_.unchecked;
     instance.type = BodyChecker(*this, *instance.tree, function, arguments, origin).check_signature(function, instance);

@@ -51,6 +51,7 @@ bool takes_type_argument(const OpInfo& row) {
 
 Entity BodyChecker::resolve_intrinsic(NodeId name) {
   const std::string_view text = tree_.text(name);
+  note_use(name, {});
   for (const Op op : all_ops()) {
     if (op_info(op).builtin == text) return {.kind = Entity::Kind::Intrinsic, .number = static_cast<u32>(op)};
   }

@@ -63,6 +63,7 @@ SourceTypeId Checker::record_type(DeclarationId declaration, TypeList arguments,
   if (type != next) return type;
   const OriginId origin = arguments.empty() ? OriginId() : add_origin({.site = use, .type = type});
   state_of(type) = {use, origin};
+  declarations_[declaration].is_instantiated = true;
   return has_given_up_ ? kErrorType : type;
 }
 
@@ -124,6 +125,7 @@ bool Checker::lay_out_struct(SourceTypeId type) {
   for (const NodeId member : parts.members) {
     if (syntax.kind(member) != NodeKind::Field) continue;
     const SourceTypeId field = body.resolve_type(syntax.child(member, 0));
+    body.note_use(member, body.site(member).span, field);
     is_sound &= lay_out(field, body.site(member));
     if (is_sound) fields.push_back({syntax.name(member), field, placement.add(types[field])});
   }

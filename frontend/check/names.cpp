@@ -42,6 +42,7 @@ void BodyChecker::bind(Binding binding) {
   if (binding.name == known_name("_")) return;
   BindingId& innermost = checker_.innermost_binding[binding.name.index];
   binding.hidden = innermost;
+  if (checker_.has_index()) note_use(binding.declaration, site(binding.declaration).span, binding.value.type);
   if (innermost && innermost.index >= scope_start_) {
     error_at(binding.declaration, kDeclaredTwice, {binding.name})
         .with_note(site(checker_.bindings[innermost.index].declaration).span, "the first one is here")
@@ -53,11 +54,16 @@ void BodyChecker::bind(Binding binding) {
 
 void BodyChecker::unbind_down_to(u32 count) {
   for (std::vector<Binding>& bindings = checker_.bindings; bindings.size() > count; bindings.pop_back()) {
-    checker_.innermost_binding[bindings.back().name.index] = bindings.back().hidden;
+    const Binding& binding = bindings.back();
+    checker_.innermost_binding[binding.name.index] = binding.hidden;
+    if (binding.is_used || binding.kind == BindingKind::Type || !checker_.warns_in(file())) continue;
+    if (tree_.kind(binding.declaration) == NodeKind::Parameter || checker_.is_private(binding.name)) continue;
+    checker_.warning(site(binding.declaration).span, kUnusedName, {binding.name})
+        .with_fix(say("remove it, or name it `_` or `_{}`", {binding.name}));
   }
 }
 
-const Binding* BodyChecker::find_binding(NameId name) const {
+Binding* BodyChecker::find_binding(NameId name) {
   const BindingId found = checker_.innermost_binding[name.index];
   return found && found.index >= first_binding_ ? &checker_.bindings[found.index] : nullptr;
 }
@@ -87,7 +93,9 @@ Entity BodyChecker::resolve(NodeId node) {
 }
 
 Entity BodyChecker::resolve_name(NodeId node) {
-  if (const Binding* binding = find_binding(tree_.name(node))) {
+  if (Binding* binding = find_binding(tree_.name(node))) {
+    binding->is_used = true;
+    if (checker_.has_index()) note_use(node, site(binding->declaration).span, binding->value.type);
     if (binding->kind == BindingKind::Constant) return resolve_known(node, binding->value);
     if (binding->value.type == kErrorType) return {};
     if (binding->kind == BindingKind::Type) return {Entity::Kind::Type, binding->value.type};
@@ -110,10 +118,12 @@ Entity BodyChecker::resolve_known(NodeId node, Known value) {
 Entity BodyChecker::resolve_declaration(NodeId node, DeclarationId declaration) {
   using Kind = Entity::Kind;
   const DeclarationKind kind = program_.declarations[declaration].kind;
+  if (checker_.has_index()) note_use(node, checker_.name_span(declaration));
   if (kind == DeclarationKind::Function) return {Kind::Function, {}, declaration};
   if (!checker_.type_parameters(declaration).empty()) return {Kind::GenericType, {}, declaration};
   const Known value = checker_.known(declaration, site(node));
   if (value.type == kErrorType) return {};
+  if (value.type != kVoidType) note_use(node, {}, value.type);
   switch (kind) {
     case DeclarationKind::Constant: return resolve_known(node, value);
     case DeclarationKind::Variable:
@@ -172,7 +182,7 @@ Entity BodyChecker::resolve_in_type(NodeId node, const Entity& owner) {
     const DeclarationId function = checker_.find_function(declaration, name);
     const PositionId position = checker_.find_member(declaration, name);
     if (function || (position && program_.declarations[declaration].kind == DeclarationKind::Enum)) {
-      check_access(node, declaration);
+      use_member(node, declaration, function);
       if (function) return {Entity::Kind::Function, owner.type, function};
       return {Entity::Kind::Variant, owner.type, declaration, position.index};
     }
@@ -202,7 +212,23 @@ Entity BodyChecker::resolve_generic(NodeId node) {
   return type == kErrorType ? Entity{} : Entity{Kind::Type, type};
 }
 
-void BodyChecker::check_access(NodeId member, DeclarationId owner) {
+// What `when` leaves out uses its names on another target.
+void BodyChecker::use_names_in(NodeId unchecked) {
+  for (const NodeId node : tree_.subtree(unchecked)) {
+    Binding* binding = tree_.kind(node) == NodeKind::Name ? find_binding(tree_.name(node)) : nullptr;
+    if (binding != nullptr) binding->is_used = true;
+  }
+}
+
+// Of a field or variant, or else of `function`.
+void BodyChecker::use_member(NodeId member, DeclarationId owner, DeclarationId function) {
+  if (checker_.has_index()) {
+    const SyntaxTree& tree = checker_.tree_of(owner);
+    const NodeId declared = function
+                                ? program_.declarations[function].node
+                                : checker_.members_of(owner)[checker_.find_member(owner, tree_.name(member)).index];
+    note_use(member, tree.token_span(tree[declared].token));
+  }
   if (program_.declarations[owner].file == file() || !checker_.is_private(tree_.name(member))) return;
   error_at(member, kPrivateName, {tree_.name(member)})
       .with_note(checker_.name_span(owner), "its type is declared here");

@@ -63,7 +63,7 @@ std::optional<u32> BodyChecker::find_variant(NodeId name, SourceTypeId type) {
   const DeclarationId declaration = types_[type].declaration;
   if (tree_.kind(name) == NodeKind::Name) {
     if (const PositionId position = checker_.find_member(declaration, tree_.name(name))) {
-      check_access(name, declaration);
+      use_member(name, declaration);
       return position.index;
     }
     const Binding* binding = find_binding(tree_.name(name));

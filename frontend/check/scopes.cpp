@@ -51,6 +51,7 @@ void Checker::declare_import(const SyntaxTree& tree, NodeId node) {
     declarations_[module] = {.progress = Progress::Done, .value = {imported ? kVoidType : kErrorType, imported.index}};
   } else if (imported) {
     scope.imports.push_back(imported);
+    scope.import_nodes.push_back(node);
   } else {
     scope.is_incomplete = true;
   }

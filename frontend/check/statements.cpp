@@ -17,7 +17,11 @@ void BodyChecker::check_body(InstanceId instance) {
   const NodeId node = program_.instances[instance].node;
   const NodeId block = program_.instances[instance].block;
   const SourceTypeId type = program_.instances[instance].type;
-  if (!block || type == kErrorType || (tree_[block].flags & kHasError) != 0) return;
+  if (!block || type == kErrorType) return;
+  // What follows from a statement that did not parse is not worth a message, but an editor still wants its names.
+  const bool is_broken = (tree_[block].flags & kHasError) != 0;
+  if (is_broken && !checker_.has_index()) return;
+  const bool was_sketching = std::exchange(checker_.is_sketching, checker_.is_sketching || is_broken);
   const IdRange<NodeId> nodes = tree_.subtree(node);
   facts_ = program_.arena.array<NodeFacts>(nodes.size());
   first_node_ = nodes.first;
@@ -38,6 +42,7 @@ void BodyChecker::check_body(InstanceId instance) {
                                : "add a `return`, or a `panic(...)` if this is never reached");
   }
   program_.instances[instance].body = collect_facts();
+  checker_.is_sketching = was_sketching;
 }
 
 // From the root down, so that what lies below a constant can be skipped.
@@ -80,12 +85,20 @@ BodyFacts BodyChecker::collect_facts() {
 bool BodyChecker::check_block(NodeId block) {
   const Scope scope(*this);
   bool reaches_end = true;
-  for (const NodeId statement : tree_.children(block)) reaches_end &= check_statement(statement);
+  bool is_next_dead = false;
+  for (const NodeId statement : tree_.children(block)) {
+    if (is_next_dead) warning(statement, kUnreachableCode).with_fix("remove it");
+    const u32 choices = choices_made_;
+    const bool goes_on = check_statement(statement);
+    is_next_dead = reaches_end && !goes_on && choices == choices_made_;
+    reaches_end &= goes_on;
+  }
   return reaches_end;
 }
 
 bool BodyChecker::check_statement(NodeId node) {
   switch (tree_.kind(node)) {
+    case NodeKind::Error: return true;
     case NodeKind::Block: return check_block(node);
     case NodeKind::Let:
     case NodeKind::Var:
@@ -99,6 +112,8 @@ bool BodyChecker::check_statement(NodeId node) {
     case NodeKind::If: return check_if(node);
     case NodeKind::When: {
       const std::optional<NodeId> block = choose_branch(node);
+      ++choices_made_;
+      if (checker_.warns_in(file())) use_names_in(node);
       record(node, kVoidType, Meaning::Branch, block.value_or(NodeId()).index);
       return block && (!*block || check_block(*block));
     }

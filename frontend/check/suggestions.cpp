@@ -109,7 +109,7 @@ void BodyChecker::report_unknown_member(NodeId node, SourceTypeId type, Declarat
   Diagnostic& diagnostic =
       error_at(node, kUnknownMember, {type ? Word(type) : Word(program_.declarations[owner].name), noun, name});
   NearestName nearest(tree_.text(node));
-  if (owner && checker_.error_count() <= kMostSearches) {
+  if (owner && program_.declarations[owner].node && checker_.error_count() <= kMostSearches) {
     const SyntaxTree& tree = checker_.tree_of(owner);
     for (const NodeId member : tree.record_parts(program_.declarations[owner].node).members)
       nearest.consider(tree.text(member));
