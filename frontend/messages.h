@@ -36,7 +36,7 @@ inline constexpr Message kChainTooLong{"chain-too-long",
 inline constexpr Message kChainedComparison{"chained-comparison", "comparisons do not chain"};
 inline constexpr Message kStructLiteralInHeader{"struct-literal-in-header", "a struct literal needs parentheses here"};
 inline constexpr Message kLocalDeclaration{"local-declaration", "`{}` stands only at the top level of a file"};
-inline constexpr Message kTwoRangeVariables{"two-range-variables", "a loop over a range has one variable"};
+inline constexpr Message kTwoRangeVariables{"two-range-variables", "a loop over a range has one plain variable"};
 inline constexpr Message kVariadicDefinition{"variadic-definition", "only an `extern` function takes `...`"};
 inline constexpr Message kExternBody{"extern-body", "an `extern` function has no body"};
 
@@ -130,6 +130,9 @@ inline constexpr Message kUnknownTargetWord{"unknown-target-word", "`target` doe
 inline constexpr Message kUnknownFeature{"unknown-feature", "unknown processor feature \"{}\""};
 inline constexpr Message kFormatNotLiteral{"format-not-literal",
                                            "a format is a string literal, but this is a computed `{}`"};
+inline constexpr Message kFormatTarget{
+    "format-target", "`format` writes to a `[]u8`, or to a pointer with a method `append(text: str)`, not to `{}`"};
+inline constexpr Message kFormatTooLarge{"format-too-large", "printing `{}` would take more than {} steps"};
 inline constexpr Message kLoneBrace{"lone-brace", "the format has a lone `{}`"};
 inline constexpr Message kBadPlaceholder{"bad-placeholder", "unknown placeholder `{{{}}}`"};
 inline constexpr Message kFormatArguments{"format-arguments", "the format has {}, but is given {}"};
@@ -155,6 +158,8 @@ inline constexpr Message kReturnNeedsValue{"return-needs-value",
                                            "this function returns `{}`, so `return` needs a value"};
 inline constexpr Message kReturnHasValue{"return-has-value", "this function has no result, so it cannot return `{}`"};
 inline constexpr Message kJumpOutsideLoop{"jump-outside-loop", "`{}` stands outside any loop"};
+inline constexpr Message kJumpInCondition{"jump-in-condition", "`{}` cannot stand in the condition of its own loop"};
+inline constexpr Message kNeverReturns{"never-returns", "`{}` is declared `-> never`, but returns here"};
 inline constexpr Message kJumpOutOfDefer{"jump-out-of-defer", "`{}` cannot leave deferred code"};
 inline constexpr Message kUnknownLabel{"unknown-label", "no loop around this has the label `{}`"};
 inline constexpr Message kCannotIterate{"cannot-iterate", "`for` needs a range, an array or a slice, not `{}`"};
@@ -166,8 +171,12 @@ inline constexpr Message kTailCallDefer{"tail-call-defer", "`@tail` cannot call 
 
 // Patterns.
 inline constexpr Message kCannotMatch{"cannot-match", "cannot match on `{}`"};
-inline constexpr Message kBadPattern{"bad-pattern", "this is not a pattern"};
+inline constexpr Message kBadPattern{"bad-pattern", "a constant with a payload is not a pattern"};
 inline constexpr Message kBindingAmongPatterns{"binding-among-patterns", "an arm with several patterns binds no names"};
+inline constexpr Message kElseMustLeave{"else-must-leave", "{} must not reach its end"};
+inline constexpr Message kNoBranchValue{"no-branch-value", "no branch of this `{}` gives a value"};
+inline constexpr Message kMatchTooComplex{"match-too-complex",
+                                          "the patterns of this `match` have too many combinations to check"};
 inline constexpr Message kNotExhaustive{"not-exhaustive", "this `match` does not cover {}"};
 
 // Warnings.

@@ -22,8 +22,10 @@ BodyChecker::Reliance BodyChecker::reliance(NodeId node) {
     case NodeKind::Call:
       return tree_.kind(parts[0]) == NodeKind::Name ? reliance_of_name(parts[0], parts.subspan(1)) : Reliance::None;
     case NodeKind::IfValue:
-      for (size_t at = 1; at < parts.size(); at += 2) least = std::min(least, reliance(parts[at]));
-      return std::min(least, reliance(parts.back()));
+    case NodeKind::MatchValue:
+      for (const NodeId value : tree_.branch_values(node))
+        least = least == Reliance::None ? least : std::min(least, reliance(value));
+      return least;
     case NodeKind::ArrayRepeat: parts = parts.first(1); [[fallthrough]];
     case NodeKind::Paren:
     case NodeKind::Unary:
@@ -47,37 +49,55 @@ BodyChecker::Reliance BodyChecker::reliance_of_name(NodeId node, NodeList argume
   return tree_.text(node) == "Some" && arguments.size() == 1 ? reliance(arguments[0]) : Reliance::Full;
 }
 
-// Checks values that have to meet in one type. A value with a condition is checked in that condition's scope.
-SourceTypeId BodyChecker::check_alike(NodeList values, SourceTypeId expected, NodeList conditions) {
+// Checks values that have to meet in one type. One with a head, which is a condition or an arm on `subject`, is
+// checked in the scope of that; it may leave instead of giving a value. Void if all do.
+SourceTypeId BodyChecker::check_alike(NodeList values, SourceTypeId expected, NodeList heads, NodeId subject) {
   SourceTypeId hint = expected;
-  const auto check_one = [&](size_t at) {
-    const Scope scope(*this);
-    if (at < conditions.size()) check_condition(conditions[at]);
-    const SourceTypeId type = check(values[at], hint);
-    if (!hint && !is_open(type)) hint = type;
-  };
-  if (expected) {
-    for (size_t at = 0; at < values.size(); ++at) check_one(at);
-    return common_type(values, expected);
-  }
-  std::vector<Reliance> reliances;
-  reliances.reserve(values.size());
-  for (const NodeId value : values) reliances.push_back(reliance(value));
+  std::vector<Reliance> reliances(values.size());
+  for (size_t at = 0; at < values.size() && !expected; ++at) reliances[at] = reliance(values[at]);
   for (const Reliance turn : {Reliance::None, Reliance::Default, Reliance::Full}) {
     for (size_t at = 0; at < values.size(); ++at) {
-      if (reliances[at] == turn) check_one(at);
+      if (reliances[at] != turn) continue;
+      const Scope scope(*this);
+      if (at < heads.size()) subject ? check_arm_head(heads[at], subject) : check_condition(heads[at]);
+      const SourceTypeId type = check_branch(values[at], hint);
+      if (!hint && !is_open(type) && type != kVoidType) hint = type;
     }
   }
-  return common_type(values, expected);
+  if (heads.empty()) return values.empty() ? kVoidType : common_type(values, expected);
+  std::vector<NodeId> giving;
+  std::ranges::copy_if(values, std::back_inserter(giving), [&](NodeId value) { return !leaves(value); });
+  return giving.empty() ? kVoidType : common_type(giving, expected);
+}
+
+SourceTypeId BodyChecker::check_branch(NodeId node, SourceTypeId expected) {
+  if (is_expression(tree_.kind(node))) return check(node, expected);
+  if (!needs_constant_ && check_statement(node)) {
+    error(node, kElseMustLeave, {"an arm that gives no value"})
+        .with_fix("write one expression, or leave with `return`, `break`, `continue` or `panic(...)`");
+    return fail(node);
+  }
+  return facts(node).type = facts(node).converted = kVoidType;
+}
+
+// Of a branch or an expression that has been checked: whether it never comes to an end.
+bool BodyChecker::leaves(NodeId node) {
+  if (!is_expression(tree_.kind(node))) return type_of(node) == kVoidType;
+  const NodeFacts& found = facts(tree_.without_parens(node));
+  if (found.meaning == Meaning::Builtin) return found.builtin() == Builtin::Panic;
+  const bool calls = found.meaning == Meaning::CallFunction || found.meaning == Meaning::CallMethod;
+  return calls && program_.instances[found.instance()].never_returns;
 }
 
 SourceTypeId BodyChecker::check_if_value(NodeId node, SourceTypeId expected) {
-  const NodeList parts = tree_.children(node);
+  const std::vector<NodeId> values = tree_.branch_values(node);
   std::vector<NodeId> conditions;
-  std::vector<NodeId> values;
-  for (size_t at = 0; at < parts.size(); ++at)
-    (at % 2 == 0 && at + 1 < parts.size() ? conditions : values).push_back(parts[at]);
+  for (u32 at = 0; at + 1 < values.size(); ++at) conditions.push_back(tree_.child(node, 2 * at));
   const SourceTypeId type = check_alike(values, expected, conditions);
+  if (std::ranges::all_of(values, [&](NodeId value) { return leaves(value); })) {
+    error_at(node, kNoBranchValue, {TokenKind::If});
+    return fail(node);
+  }
   if (!needs_constant_ || type == kErrorType || !constants_of(conditions)) return record(node, type);
   size_t chosen = 0;
   while (chosen < conditions.size() && constant_at(conditions[chosen]).bits == 0) ++chosen;

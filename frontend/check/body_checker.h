@@ -59,6 +59,12 @@ struct Place {
   bool is_writable = false;
 };
 
+// What the patterns of one arm or `let` share.
+struct Matching {
+  NodeId subject;
+  bool may_bind = true;
+};
+
 // The least and the greatest value of an integer type.
 struct Bounds {
   i128 low = 0;
@@ -115,6 +121,7 @@ class BodyChecker {
   struct OpenLoop {
     SourceLoopId loop;
     NameId label;
+    bool is_in_condition = false;
     std::vector<LocalId> assigned;
   };
 
@@ -178,6 +185,7 @@ class BodyChecker {
 
   // declarations.cpp
   void check_function_attribute(NodeId attribute, Instance& instance);
+  bool is_never(NodeId result);
   bool has_arguments(NodeId attribute, size_t count);
   void report_unknown_attribute(NodeId attribute, std::string_view of_what, std::span<const std::string_view> known);
   void check_receiver_type(NodeId parameter, SourceTypeId type, DeclarationId owner);
@@ -215,7 +223,9 @@ class BodyChecker {
   // aggregates.cpp
   Reliance reliance(NodeId node);
   Reliance reliance_of_name(NodeId node, NodeList arguments);
-  SourceTypeId check_alike(NodeList values, SourceTypeId expected, NodeList conditions = {});
+  SourceTypeId check_alike(NodeList values, SourceTypeId expected, NodeList heads = {}, NodeId subject = {});
+  SourceTypeId check_branch(NodeId node, SourceTypeId expected);
+  bool leaves(NodeId node);
   SourceTypeId check_if_value(NodeId node, SourceTypeId expected);
   SourceTypeId check_array(NodeId node, SourceTypeId expected);
   SourceTypeId check_struct_literal(NodeId node, SourceTypeId expected);
@@ -302,10 +312,14 @@ class BodyChecker {
   SourceTypeId check_cpu_has(NodeId call, const std::string& name);
   SourceTypeId check_embed(NodeId call, std::string path);
   SourceTypeId check_unwrapping(NodeId call, SourceTypeId type);
+  SourceTypeId check_outcome_test(NodeId call, SourceTypeId type, Builtin test);
 
   // formats.cpp
   SourceTypeId check_print(NodeId call, Builtin builtin);
-  FormatPiece check_placeholder(std::string_view text, NodeId argument);
+  bool check_format_target(NodeId target, Format& format);
+  std::optional<std::vector<FormatPiece>> check_format(NodeList nodes, bool ends_line);
+  void check_placeholder(std::string_view text, NodeId argument, u32 position, std::vector<FormatPiece>& pieces);
+  bool add_enum_pieces(SourceTypeId type, u32 position, u64 style, std::vector<FormatPiece>& pieces);
 
   // intrinsics.cpp
   Entity resolve_intrinsic(NodeId name);
@@ -338,14 +352,18 @@ class BodyChecker {
   BodyFacts collect_facts();
 
   // patterns.cpp
-  bool check_match(NodeId node);
   SourceTypeId check_subject(NodeId node);
-  bool check_pattern(NodeId node, SourceTypeId type, bool may_bind);
-  bool check_variant_pattern(NodeId node, SourceTypeId type, bool may_bind);
-  std::optional<u32> find_variant(NodeId name, SourceTypeId type);
-  bool check_payload_name(NodeId node, SourceTypeId type, bool may_bind);
+  bool check_match(NodeId node);
+  SourceTypeId check_match_value(NodeId node, SourceTypeId expected);
+  void check_arm_head(NodeId arm, NodeId subject);
+  void check_let_else(NodeId node);
+  bool check_pattern(NodeId node, SourceTypeId type, const Matching& matching);
   bool check_integer_pattern(NodeId node, SourceTypeId type);
-  void check_exhaustive(NodeId match, SourceTypeId type);
+  bool names_constant(NodeId name);
+  std::optional<u32> find_variant(NodeId name, SourceTypeId type);
+  bool check_variant_pattern(NodeId node, SourceTypeId type, const Matching& matching);
+  bool check_payload_pattern(NodeId node, SourceTypeId type, const Matching& matching);
+  std::vector<bool> check_coverage(NodeId match);
 
   Checker& checker_;
   Program& program_;

@@ -21,6 +21,7 @@ Arity arity_of(Builtin builtin) {
     case Rotl:
     case Rotr: return {2, 2};
     case Fma: return {3, 3};
+    case Format: return {2, SIZE_MAX};
     case Assert: return {1, 2};
     case Print:
     case Eprint: return {1, SIZE_MAX};
@@ -56,6 +57,7 @@ SourceTypeId BodyChecker::check_builtin(NodeId call, const Entity& entity, Sourc
     case Print:
     case Println:
     case Eprint:
+    case Format:
     case Eprintln: return check_print(call, builtin);
     case Assert:
     case Panic:
@@ -168,6 +170,12 @@ SourceTypeId BodyChecker::check_embed(NodeId call, std::string path) {
     return record_constant(call, constant_table_.string(std::move(contents->bytes)));
   error(argument, kCannotRead, {path, "it has 2 GiB or more"});
   return fail(call);
+}
+
+SourceTypeId BodyChecker::check_outcome_test(NodeId call, SourceTypeId type, Builtin test) {
+  if (!check_arity(call, 0, 0)) return reject_call(call);
+  pass_receiver(call, type, {});
+  return record(call, kBoolType, Meaning::Builtin, static_cast<u32>(test));
 }
 
 // `unwrap` or `or`, on an Option or Result.

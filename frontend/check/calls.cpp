@@ -39,7 +39,14 @@ SourceTypeId BodyChecker::check_method_call(NodeId call, const Entity& selection
   const SourceTypeId type = kind_of(receiver) == SourceTypeKind::Pointer ? element_of(receiver) : receiver;
   const DeclarationId owner = types_[type].declaration;
   const bool unwraps = name == known_name("unwrap") || name == known_name("or");
-  if (unwraps && (checker_.is_option(type) || checker_.is_result(type))) return check_unwrapping(call, type);
+  if (checker_.is_option(type) || checker_.is_result(type)) {
+    const bool is_option = checker_.is_option(type);
+    if (unwraps) return check_unwrapping(call, type);
+    if (name == (is_option ? known_name("is_some") : known_name("is_ok")))
+      return check_outcome_test(call, type, Builtin::Succeeded);
+    if (name == (is_option ? known_name("is_none") : known_name("is_err")))
+      return check_outcome_test(call, type, Builtin::Failed);
+  }
 
   const DeclarationId method = owner ? checker_.find_function(owner, name) : DeclarationId();
   const SyntaxTree* tree = method ? &checker_.tree_of(method) : nullptr;

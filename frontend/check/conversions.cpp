@@ -99,10 +99,9 @@ void BodyChecker::settle(NodeId node, SourceTypeId type) {
     record(node, type);
     const NodeList parts = tree_.children(node);
     const NodeKind kind = tree_.kind(node);
-    if (kind == NodeKind::IfValue) {
-      for (size_t at = 1; at < parts.size(); at += 2) settle(parts[at], type);
-      node = parts.back();
-      continue;
+    if (kind == NodeKind::IfValue || kind == NodeKind::MatchValue) {
+      for (const NodeId value : tree_.branch_values(node)) settle(value, type);
+      return;
     }
     if (kind != NodeKind::Paren && !check_operator(node, type)) return;
     if (kind == NodeKind::Binary && is_shift(tree_[node].op)) {

@@ -36,9 +36,16 @@ SourceTypeId BodyChecker::check_signature(DeclarationId function, Instance& inst
     }
     parameters.push_back(type);
   }
-  const SourceTypeId result = parts.result ? resolve_result_type(parts.result) : kVoidType;
+  instance.never_returns = parts.result && is_never(parts.result);
+  const SourceTypeId result = parts.result && !instance.never_returns ? resolve_result_type(parts.result) : kVoidType;
   if (is_foreign) check_foreign_type(parts.result, result);
   return type_table_.function(parameters, result, (tree_[instance.node].flags & kIsVariadic) != 0);
+}
+
+// A program may have a type of that name.
+bool BodyChecker::is_never(NodeId result) {
+  return tree_.kind(result) == NodeKind::Name && tree_.name(result) == known_name("never") &&
+         find_binding(known_name("never")) == nullptr && !checker_.find_name(tree_, result);
 }
 
 void BodyChecker::check_receiver_type(NodeId parameter, SourceTypeId type, DeclarationId owner) {

@@ -38,6 +38,7 @@ SourceTypeId BodyChecker::check_by_kind(NodeId node, SourceTypeId expected) {
     case NodeKind::ArrayRepeat: return check_array(node, expected);
     case NodeKind::StructLiteral: return check_struct_literal(node, expected);
     case NodeKind::IfValue: return check_if_value(node, expected);
+    case NodeKind::MatchValue: return check_match_value(node, expected);
     default: error(node, kExpected, {"an expression", "a pattern"}); return fail(node);
   }
 }

@@ -39,14 +39,16 @@ enum class Meaning : u8 {
   CallPointer,   // the callee is evaluated first
   Builtin,       // [builtin]
   Intrinsic,     // [position] is its Opcode; `NodeFacts::detail` is the lane count of its T
-  Print,         // [format] The first argument is the format, and is not evaluated
+  Print,         // [format] The format among the arguments is not evaluated
   Vector,        // one argument for all lanes, or one for each
 
   // [position] among the enum's variants. As an expression it is a Call with the payload, which has no argument for a
-  // void field. As a pattern it is a Name or Member, or a Call whose arguments are the names, one for each field or
-  // none.
+  // void field. As a pattern it is a Name or Member, or a Call whose arguments are patterns, one for each field or
+  // none. There, a Local or `&` and a Local binds a name. A pattern on a bool or a `str` is a Constant.
   Variant,
   Interval,  // [interval] a pattern on an integer
+
+  TextEquality,  // `==` or `!=` on two `str`s
 
   Loop,    // [loop] on While, ForRange and ForEach, and on the Break and Continue that belong to it
   Branch,  // on When: [node] is the chosen Block, or absent
@@ -78,8 +80,10 @@ enum class Builtin : u8 {
   Fma,
   Assert,  // with or without a text
   Panic,
-  Unwrap,       // on `SyntaxTree::receiver`, an Option or Result
-  Or,           // likewise
+  Unwrap,     // on `SyntaxTree::receiver`, an Option or Result
+  Or,         // likewise
+  Succeeded,  // likewise: `is_some` and `is_ok`
+  Failed,
   CpuHas,       // `NodeFacts::detail` is the Feature. Of another architecture's feature it is a Constant instead
   ProgramMain,  // calls `Program::main`
   SourceFiles,
@@ -92,6 +96,7 @@ enum class Builtin : u8 {
   Println,
   Eprint,
   Eprintln,
+  Format,
 };
 
 // Operands that reach lowering have one type after conversion, except: a shift's count (any integer type, or a vector

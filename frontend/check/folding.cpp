@@ -144,7 +144,15 @@ SourceTypeId BodyChecker::fold_binary(NodeId node, SourceTypeId type) {
   const NodeId left = tree_.child(node, 0);
   const NodeId right = tree_.child(node, 1);
   if (is_untyped_constant(left) && (is_untyped_constant(right) || is_constant(right))) return fold_untyped(node);
+  if (type_of(left) == kStrType && (!is_constant(left) || !is_constant(right))) {
+    checker_.need_runtime(RuntimeFunction::TextEqual);
+    return record(node, type, Meaning::TextEquality);
+  }
   if (!is_constant(left) || !is_constant(right)) return record(node, type);
+  if (type_of(left) == kStrType) {
+    const bool is_equal = constant_table_.text(facts(left).constant()) == constant_table_.text(facts(right).constant());
+    return record_bool(node, is_equal == (tree_[node].op == TokenKind::EqualEqual));
+  }
   if (types_.is_address(type_of(left)) &&
       (constant_at(left).kind != ConstantKind::Bits || constant_at(right).kind != ConstantKind::Bits)) {
     return record(node, type);

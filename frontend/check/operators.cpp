@@ -14,14 +14,16 @@ bool applies(const SourceTypes& types, TokenKind op, SourceTypeId type) {
   if (is_logical(op) || op == TokenKind::Bang) return type == kBoolType;
   if (is_bitwise(op)) return is_integer || type == kBoolType;
   if (is_shift(op) || op == TokenKind::Tilde) return is_integer;
-  if (op == TokenKind::Percent) return is_integer && lane == type;
-  if (is_equality(op)) return is_number || types.is_scalar(type);
+  if (op == TokenKind::Percent) return is_integer;
+  if (is_equality(op)) return is_number || type == kStrType || types.is_scalar(type);
   return is_number || (is_comparison(op) && types.kind(type) == SourceTypeKind::Pointer);
 }
 
 std::string_view operator_advice(const SourceTypes& types, TokenKind op, SourceTypeId type) {
   using enum SourceTypeKind;
   const SourceTypeKind kind = types.kind(type);
+  if (is_comparison(op) && type == kStrType) return "order strings with `sorts_before` in std/text.nx";
+  if (op == TokenKind::Plus && type == kStrType) return "join strings with `format`, or a `Builder` of std/text.nx";
   if (is_equality(op) && (kind == Slice || kind == Array)) return "compare the elements with `equal` in std/mem.nx";
   if (is_equality(op) && kind == TaggedEnum) return "tell its variants apart with `match` or `if let`";
   if (is_equality(op) && kind == Struct) return "compare its fields";

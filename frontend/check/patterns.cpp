@@ -1,39 +1,78 @@
-// frontend/check/patterns.cpp: `match`, the patterns of its arms and of `if let`, and whether they cover everything.
+// frontend/check/patterns.cpp: `match`, `let ... else`, and the patterns in them and in `if let`.
 #include "frontend/check/body_checker.h"
+#include "frontend/check/coverage.h"
 
 namespace nx::front {
 
 SourceTypeId BodyChecker::check_subject(NodeId node) {
   const SourceTypeId type = check_value(node);
-  if (kind_of(type) == SourceTypeKind::Integer || types_.is_enum(type))
+  if (kind_of(type) == SourceTypeKind::Slice && converts(node, kStrType))
+    return coerce(node, kStrType) ? kStrType : kErrorType;
+  if (kind_of(type) == SourceTypeKind::Integer || type == kBoolType || types_.is_enum(type)) {
     return checker_.lay_out(type, site(node)) ? type : kErrorType;
+  }
   error(node, kCannotMatch, {type})
       .with_fix(kind_of(type) == SourceTypeKind::Pointer ? "load what it points to with `*`" : "use `if`");
-  return kErrorType;
+  return fail(node);
 }
 
 bool BodyChecker::check_match(NodeId node) {
-  const SourceTypeId type = check_subject(tree_.child(node, 0));
-  bool is_sound = type != kErrorType;
+  const NodeId subject = tree_.child(node, 0);
+  check_subject(subject);
   bool reaches_end = false;
   for (const NodeId arm : tree_.children(node).subspan(1)) {
     const Scope scope(*this);
-    const NodeList parts = tree_.children(arm);
-    for (const NodeId pattern : parts.first(parts.size() - 1))
-      is_sound &= check_pattern(pattern, type, parts.size() == 2);
-    reaches_end |= check_block(parts.back());
+    check_arm_head(arm, subject);
+    reaches_end |= check_statement(tree_.arm_parts(arm).body);
   }
-  if (is_sound) check_exhaustive(node, type);
+  check_coverage(node);
   return reaches_end;
 }
 
-bool BodyChecker::check_pattern(NodeId node, SourceTypeId type, bool may_bind) {
-  if (is_blank(node)) return true;
+SourceTypeId BodyChecker::check_match_value(NodeId node, SourceTypeId expected) {
+  const NodeId subject = tree_.child(node, 0);
+  const NodeList arms = tree_.children(node).subspan(1);
+  check_subject(subject);
+  const SourceTypeId type = check_alike(tree_.branch_values(node), expected, arms, subject);
+  const std::vector<bool> is_chosen = check_coverage(node);
+  bool gives_value = is_chosen.empty();
+  for (size_t at = 0; at < is_chosen.size(); ++at) gives_value |= is_chosen[at] && !leaves(tree_.arm_value(arms[at]));
+  if (!gives_value) error_at(node, kNoBranchValue, {TokenKind::Match});
+  return gives_value ? record(node, type) : fail(node);
+}
+
+// The names of the patterns go into the current scope. The arm's type says whether they are sound.
+void BodyChecker::check_arm_head(NodeId arm, NodeId subject) {
+  const ArmParts parts = tree_.arm_parts(arm);
+  bool is_sound = true;
+  for (const NodeId pattern : parts.patterns)
+    is_sound &= check_pattern(pattern, type_of(subject), {subject, parts.patterns.size() == 1});
+  if (parts.guard) check_as(parts.guard, kBoolType);
+  record(arm, is_sound ? kVoidType : kErrorType);
+}
+
+void BodyChecker::check_let_else(NodeId node) {
+  const NodeId condition = tree_.child(node, 0);
+  const NodeId block = tree_.child(node, 1);
+  const NodeId subject = tree_.child(condition, 1);
+  const SourceTypeId type = check_subject(subject);
+  if (check_block(block)) {
+    checker_.error({tree_.token_span(tree_[block].last_token), origin_}, kElseMustLeave, {"the `else` of a `let`"})
+        .with_fix("end it with `return`, `break`, `continue` or `panic(...)`");
+  }
+  check_pattern(tree_.child(condition, 0), type, {subject});
+}
+
+bool BodyChecker::check_pattern(NodeId node, SourceTypeId type, const Matching& matching) {
+  if (is_blank(node)) return type != kErrorType;
   if (kind_of(type) == SourceTypeKind::Integer) return check_integer_pattern(node, type);
-  if (type != kErrorType && check_variant_pattern(node, type, may_bind)) return true;
+  if (type == kStrType) checker_.need_runtime(RuntimeFunction::TextEqual);
+  if (type == kBoolType || type == kStrType) return check_constant(node, type).type == type;
+  if (types_.is_enum(type) && check_variant_pattern(node, type, matching)) return true;
+  if (!types_.is_enum(type)) error(node, kCannotMatch, {type}).with_fix("give it a name, and test that with `if`");
   // Its names still exist, so that their uses are no errors.
-  for (const NodeId name : tree_.kind(node) == NodeKind::Call ? tree_.arguments(node) : NodeList()) {
-    if (tree_.kind(name) == NodeKind::Name && !type_of(name) && may_bind) declare_local(name, kErrorType);
+  for (const NodeId part : tree_.kind(node) == NodeKind::Call ? tree_.arguments(node) : NodeList()) {
+    if (!type_of(part)) check_payload_pattern(part, kErrorType, matching);
   }
   return false;
 }
@@ -58,18 +97,22 @@ bool BodyChecker::check_integer_pattern(NodeId node, SourceTypeId type) {
   return true;
 }
 
+bool BodyChecker::names_constant(NodeId name) {
+  if (const Binding* binding = find_binding(tree_.name(name))) return binding->kind == BindingKind::Constant;
+  const DeclarationId global = checker_.find_name(tree_, name);
+  return global && program_.declarations[global].kind == DeclarationKind::Constant;
+}
+
 // A bare name is a variant first. Nothing after an error.
 std::optional<u32> BodyChecker::find_variant(NodeId name, SourceTypeId type) {
   const DeclarationId declaration = types_[type].declaration;
   if (tree_.kind(name) == NodeKind::Name) {
     if (const PositionId position = checker_.find_member(declaration, tree_.name(name))) {
       use_member(name, declaration);
+      note_use(name, {}, type);
       return position.index;
     }
-    const Binding* binding = find_binding(tree_.name(name));
-    const DeclarationId global = binding != nullptr ? DeclarationId() : checker_.find_name(tree_, name);
-    if (binding != nullptr ? binding->kind != BindingKind::Constant
-                           : !global || program_.declarations[global].kind != DeclarationKind::Constant) {
+    if (!names_constant(name)) {
       report_unknown_member(name, type, declaration, "variant");
       return std::nullopt;
     }
@@ -89,11 +132,11 @@ std::optional<u32> BodyChecker::find_variant(NodeId name, SourceTypeId type) {
         constant.kind == ConstantKind::Variant ? at == constant.bits : variants[at].number == constant.bits;
     if (is_it && variants[at].fields.size == 0) return at;
   }
-  error(name, kBadPattern);
+  error(name, kBadPattern).with_fix("write the variant, with a pattern for each part of its payload");
   return std::nullopt;
 }
 
-bool BodyChecker::check_variant_pattern(NodeId node, SourceTypeId type, bool may_bind) {
+bool BodyChecker::check_variant_pattern(NodeId node, SourceTypeId type, const Matching& matching) {
   const bool is_call = tree_.kind(node) == NodeKind::Call;
   const std::optional<u32> position = find_variant(is_call ? tree_.child(node, 0) : node, type);
   if (!position) return false;
@@ -104,57 +147,70 @@ bool BodyChecker::check_variant_pattern(NodeId node, SourceTypeId type, bool may
                           : say("write `{}(_)`, with a name or `_` for each part", {variant.name}));
     return false;
   }
-  const NodeList names = is_call ? tree_.arguments(node) : NodeList();
+  const NodeList parts = is_call ? tree_.arguments(node) : NodeList();
   const bool is_void = variant.fields.size == 1 && types_.payload(variant)[0].type == kVoidType;
   if (is_call && !check_arity(node, is_void ? 0 : variant.fields.size, variant.fields.size)) return false;
   bool is_sound = true;
-  for (size_t at = 0; at < names.size(); ++at)
-    is_sound &= check_payload_name(names[at], types_.payload(variant)[at].type, may_bind);
+  for (size_t at = 0; at < parts.size(); ++at) {
+    is_sound &= check_payload_pattern(parts[at], types_.payload(variant)[at].type, matching);
+    if (!type_of(parts[at])) record(parts[at], kVoidType);
+  }
   record(node, type, Meaning::Variant, *position);
   return is_sound;
 }
 
-bool BodyChecker::check_payload_name(NodeId node, SourceTypeId type, bool may_bind) {
-  if (is_blank(node)) return true;
-  bool is_name = tree_.kind(node) == NodeKind::Name;
-  if (is_name) {
-    const Binding* binding = find_binding(tree_.name(node));
-    const DeclarationId global = binding != nullptr ? DeclarationId() : checker_.find_name(tree_, node);
-    is_name = binding != nullptr ? binding->kind != BindingKind::Constant
-                                 : !global || program_.declarations[global].kind != DeclarationKind::Constant;
-    is_name = is_name && !(types_.is_enum(type) && checker_.find_member(types_[type].declaration, tree_.name(node)));
-  }
-  if (!is_name) {
-    error(node, kBadPattern);
-  } else if (!may_bind) {
+// A name that is no constant, and no variant of this type, is a new one.
+bool BodyChecker::check_payload_pattern(NodeId node, SourceTypeId type, const Matching& matching) {
+  const bool points = tree_.kind(node) == NodeKind::Unary && tree_[node].op == TokenKind::Ampersand;
+  const NodeId name = points ? tree_.child(node, 0) : node;
+  if (is_blank(name)) return true;
+  const bool is_name = tree_.kind(name) == NodeKind::Name;
+  const bool is_variant =
+      is_name && types_.is_enum(type) && checker_.find_member(types_[type].declaration, tree_.name(name));
+  if (!is_name || is_variant || names_constant(name)) return check_pattern(node, type, matching);
+
+  if (!matching.may_bind)
     error(node, kBindingAmongPatterns).with_fix("write `_`, or give the pattern an arm of its own");
-  } else if (type == kVoidType) {
-    error(node, kNoValue).with_fix("write `_`");
-  } else {
-    declare_local(node, type);
-    return true;
+  if (type == kVoidType) error(node, kNoValue).with_fix("write `_`");
+  if (!matching.may_bind || type == kVoidType) type = kErrorType;
+  if (points && type != kErrorType) {
+    type = record(node, type_table_.pointer_to(type, !place_of(matching.subject).is_writable));
+    take_address(matching.subject);
   }
-  return false;
+  if (matching.may_bind || find_binding(tree_.name(name)) == nullptr) declare_local(name, type);
+  return type != kErrorType;
 }
 
-void BodyChecker::check_exhaustive(NodeId match, SourceTypeId type) {
-  constexpr u32 kMostNamed = 4;
-  std::vector<bool> is_covered(types_.is_enum(type) ? types_.variants(type).size() : 0);
-  for (const NodeId arm : tree_.children(match).subspan(1)) {
-    for (const NodeId pattern : tree_.children(arm)) {
-      if (is_blank(pattern)) return;
-      if (facts(pattern).meaning == Meaning::Variant) is_covered[facts(pattern).position()] = true;
+// For each arm, whether some value chooses it. Empty after an error.
+std::vector<bool> BodyChecker::check_coverage(NodeId match) {
+  const SourceTypeId type = type_of(tree_.child(match, 0));
+  const NodeList arms = tree_.children(match).subspan(1);
+  if (type == kErrorType || std::ranges::any_of(arms, [&](NodeId arm) { return type_of(arm) == kErrorType; }))
+    return {};
+  const Coverage coverage = find_coverage(checker_, tree_, {first_node_, facts_}, match);
+  if (coverage.is_too_complex) {
+    error_at(match, kMatchTooComplex).with_fix("match the outer variants first, and their payloads in the arms");
+    return {};
+  }
+  if (!coverage.missing.empty()) {
+    const bool has_variants = types_.is_enum(type) || type == kBoolType;
+    error_at(match, kNotExhaustive, {has_variants ? coverage.missing : say("every `{}`", {type})})
+        .with_fix(has_variants ? "add an arm for each, or `_ => { ... }`" : "add `_ => { ... }`");
+    return {};
+  }
+  std::vector<bool> is_chosen;
+  size_t next = 0;
+  for (const NodeId arm : arms) {
+    is_chosen.push_back(false);
+    for (const NodeId pattern : tree_.arm_parts(arm).patterns) {
+      if (coverage.is_chosen[next++]) {
+        is_chosen.back() = true;
+      } else {
+        warning(pattern, kUnreachableArm).with_fix("remove it, or move it up");
+      }
     }
   }
-  std::string missing = is_covered.empty() ? "every integer" : "";
-  for (u32 at = 0, count = 0; at < is_covered.size(); ++at) {
-    if (is_covered[at] || ++count > kMostNamed + 1) continue;
-    missing +=
-        count > kMostNamed ? " and more" : say("{}`{}`", {count > 1 ? ", " : "", types_.variants(type)[at].name});
-  }
-  if (missing.empty()) return;
-  error_at(match, kNotExhaustive, {missing})
-      .with_fix(is_covered.empty() ? "add `_ => { ... }`" : "add an arm for each, or `_ => { ... }`");
+  return is_chosen;
 }
 
 }  // namespace nx::front

@@ -81,8 +81,9 @@ void BodyChecker::check_escape(NodeId node) {
     case NodeKind::ArrayRepeat: return check_escape(parts[0]);
     case NodeKind::Member: return found.meaning == Meaning::SlicePointer ? check_escape(parts[0]) : void();
     case NodeKind::IfValue:
-      for (size_t at = 1; at < parts.size(); at += 2) check_escape(parts[at]);
-      return check_escape(parts.back());
+    case NodeKind::MatchValue:
+      for (const NodeId value : tree_.branch_values(node)) check_escape(value);
+      return;
     case NodeKind::Call:
       if (found.meaning != Meaning::Variant) return;
       [[fallthrough]];

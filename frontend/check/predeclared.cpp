@@ -68,6 +68,7 @@ constexpr NamedBuiltin kNamedBuiltins[] = {
     {"println", Builtin::Println},
     {"eprint", Builtin::Eprint},
     {"eprintln", Builtin::Eprintln},
+    {"format", Builtin::Format},
 };
 
 }  // namespace

@@ -34,23 +34,37 @@ enum class RuntimeFunction : u8 {
   PutBool,
   PutF32,
   PutF64,
+  PutVariant,
+  PutPadding,
+  FormatBegin,
+  FormatEnd,
+  AppendBegin,
+  TextEqual,
 };
 inline constexpr std::string_view kRuntimeFunctionNames[] = {
-    "start",     "trap",        "trap_with_text", "memory_copy", "memory_fill", "fma_f32",    "fma_f64",
-    "cpu_probe", "print_begin", "print_end",      "put_text",    "put_str",     "put_signed", "put_unsigned",
-    "put_hex",   "put_char",    "put_bool",       "put_f32",     "put_f64"};
+    "start",        "trap",        "trap_with_text", "memory_copy", "memory_fill", "fma_f32",     "fma_f64",
+    "cpu_probe",    "print_begin", "print_end",      "put_text",    "put_str",     "put_signed",  "put_unsigned",
+    "put_hex",      "put_char",    "put_bool",       "put_f32",     "put_f64",     "put_variant", "put_padding",
+    "format_begin", "format_end",  "append_begin",   "text_equal"};
 
 // One call of a runtime function that prints.
 struct FormatPiece {
   RuntimeFunction function = RuntimeFunction::PutText;
-  ConstantId text;   // for PutText: a `str`. The last one holds the line's end
-  u32 argument = 0;  // for the others: its position among the arguments after the format
+  ConstantId text;   // a `str`: for PutText the text, with the line's end in the last one; for PutVariant the names
+  u32 argument = 0;  // its position among the arguments after the format, or in a payload among the fields
   u64 style = 0;     // as the runtime takes it
+  // If there are any, this piece and so many after it print the payload of `argument`, if that is this variant.
+  u32 payload_pieces = 0;
+  u32 variant = 0;
 };
 
 struct Format {
   u32 descriptor = 1;  // stdout or stderr
   std::span<const FormatPiece> pieces;
+  // With FormatBegin or AppendBegin, the first argument is where the text goes, and the second is the format.
+  RuntimeFunction begin = RuntimeFunction::PrintBegin;
+  ConstantId append;                           // for AppendBegin: the method, as a function pointer
+  std::span<const RuntimeFunction> functions;  // all that it calls
 };
 
 // A function with its type arguments.
@@ -65,6 +79,7 @@ struct Instance {
   Inlining inlining = Inlining::Default;
   bool is_unchecked = false;      // by attribute or by option
   bool is_address_taken = false;  // it is named other than in a call
+  bool never_returns = false;
   bool makes_tail_call = false;
   bool is_tail_called = false;  // by name
   BodyFacts body;

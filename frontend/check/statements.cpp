@@ -33,11 +33,16 @@ void BodyChecker::check_body(InstanceId instance) {
   for (size_t at = 0; at < types_.parameters(type).size(); ++at) {
     declare_local(tree_.function_parts(node).parameters[at], types_.parameters(type)[at]);
   }
-  if (check_block(block) && result_ != kVoidType) {
+  const bool reaches_end = check_block(block);
+  const Site end{tree_.token_span(tree_[block].last_token), origin_};
+  if (reaches_end && program_.instances[instance].never_returns) {
+    checker_.error(end, kNeverReturns, {tree_.name(node)})
+        .with_fix("end it with `panic(...)`, or with `terminate(...)` of std/os.nx");
+  } else if (reaches_end && result_ != kVoidType) {
     const NodeList statements = tree_.children(block);
     const bool ends_in_call =
         !statements.empty() && tree_.kind(statements.back()) == NodeKind::Call && type_of(statements.back()) == result_;
-    checker_.error({tree_.token_span(tree_[block].last_token), origin_}, kMissingReturn, {tree_.name(node), result_})
+    checker_.error(end, kMissingReturn, {tree_.name(node), result_})
         .with_fix(ends_in_call ? "write `return` before the last call"
                                : "add a `return`, or a `panic(...)` if this is never reached");
   }
@@ -61,16 +66,18 @@ BodyFacts BodyChecker::collect_facts() {
     if (found.meaning == Meaning::Global) variables.push_back(found.variable());
     if (found.meaning == Meaning::Constant && program_.constants[found.constant()].kind != ConstantKind::Bits)
       constants.push_back(found.constant());
-    if (found.meaning == Meaning::Constant || found.meaning == Meaning::Untyped)
-      at = tree_.subtree(node).first - first_node_;
-    if (found.meaning != Meaning::Print) continue;
-    add_runtime(RuntimeFunction::PrintBegin);
-    add_runtime(RuntimeFunction::PrintEnd);
-    for (const FormatPiece& piece : program_.formats[found.format()].pieces) {
-      add_runtime(piece.function);
-      if (piece.text) constants.push_back(piece.text);
+    if (found.meaning == Meaning::TextEquality) add_runtime(RuntimeFunction::TextEqual);
+    if (found.meaning == Meaning::Print) {
+      const Format& format = program_.formats[found.format()];
+      for (const RuntimeFunction function : format.functions) add_runtime(function);
+      for (const FormatPiece& piece : format.pieces) {
+        if (piece.text) constants.push_back(piece.text);
+      }
+      if (format.append) constants.push_back(format.append);
     }
-    if (!tree_.arguments(node).empty()) facts(tree_.arguments(node)[0]).meaning = Meaning::Untyped;
+    if (found.meaning != Meaning::Constant && found.meaning != Meaning::Untyped) continue;
+    for (const size_t first = tree_.subtree(node).first - first_node_; at > first;)
+      facts_[--at].meaning = Meaning::Untyped;
   }
   Arena& arena = program_.arena;
   return {first_node_,
@@ -103,6 +110,7 @@ bool BodyChecker::check_statement(NodeId node) {
     case NodeKind::Let:
     case NodeKind::Var:
     case NodeKind::Const: check_binding(node); return true;
+    case NodeKind::LetElse: check_let_else(node); return true;
     case NodeKind::Assign: check_assignment(node); return true;
     case NodeKind::Discard: {
       const NodeId value = tree_.child(node, 0);
@@ -134,7 +142,9 @@ bool BodyChecker::check_expression_statement(NodeId node) {
   const SourceTypeId type = check(node);
   const NodeId bare = tree_.without_parens(node);
   if (type == kErrorType) return false;
-  if (tree_.kind(bare) != NodeKind::Call && tree_.kind(bare) != NodeKind::Try) {
+  const bool is_void_choice =
+      type == kVoidType && (tree_.kind(bare) == NodeKind::IfValue || tree_.kind(bare) == NodeKind::MatchValue);
+  if (tree_.kind(bare) != NodeKind::Call && tree_.kind(bare) != NodeKind::Try && !is_void_choice) {
     const bool is_result = result_ != kVoidType && converts(node, result_);
     error(node, kUnusedValue)
         .with_fix(tree_[bare].op == TokenKind::EqualEqual && !is_result ? "to assign, write `=`"
@@ -146,7 +156,7 @@ bool BodyChecker::check_expression_statement(NodeId node) {
   if (checker_.is_result(type))
     error(node, kDroppedResult).with_fix("handle it with `match`, pass it on with `?`, or discard it with `_ =`");
   if (is_open(type)) close(node, type);
-  return facts(bare).meaning != Meaning::Builtin || facts(bare).builtin() != Builtin::Panic;
+  return !leaves(node);
 }
 
 void BodyChecker::check_binding(NodeId node) {
@@ -175,7 +185,7 @@ void BodyChecker::check_assignment(NodeId node) {
 // The names of a `let` go into the current scope.
 void BodyChecker::check_condition(NodeId node) {
   if (tree_.kind(node) != NodeKind::LetCondition) return void(check_as(node, kBoolType));
-  check_pattern(tree_.child(node, 0), check_subject(tree_.child(node, 1)), true);
+  check_pattern(tree_.child(node, 0), check_subject(tree_.child(node, 1)), {tree_.child(node, 1)});
   record(node, kBoolType);
 }
 
@@ -197,8 +207,9 @@ bool BodyChecker::check_loop(NodeId node, NameId label) {
   if (tree_.kind(node) == NodeKind::ForEach) check_each_header(node);
   const SourceLoopId loop = loops_.add();
   record(node, kVoidType, Meaning::Loop, loop.index);
-  open_loops_.push_back({loop, label});
+  open_loops_.push_back({loop, label, true});
   if (tree_.kind(node) == NodeKind::While) check_condition(parts[0]);
+  open_loops_.back().is_in_condition = false;
   check_block(parts.back());
   loops_[loop].assigned = program_.arena.copy<LocalId>(open_loops_.back().assigned);
   open_loops_.pop_back();
@@ -231,7 +242,13 @@ void BodyChecker::check_each_header(NodeId node) {
         .with_fix(kind_of(type) == SourceTypeKind::Integer ? "to count, write `0..n`" : "");
   }
   if (tree_.child(node, 0)) declare_local(tree_.child(node, 0), kI64Type);
-  declare_local(tree_.child(node, 1), is_sequence ? element_of(type) : kErrorType);
+  const NodeId element = tree_.child(node, 1);
+  if (tree_.kind(element) == NodeKind::Name)
+    return void(declare_local(element, is_sequence ? element_of(type) : kErrorType));
+  const bool is_array = kind_of(type) == SourceTypeKind::Array;
+  const bool is_const = is_array ? !place_of(subject).is_writable : types_[type].is_const;
+  if (is_array) take_address(subject);
+  declare_local(tree_.child(element, 0), type_table_.pointer_to(is_sequence ? element_of(type) : kErrorType, is_const));
 }
 
 void BodyChecker::check_jump(NodeId node) {
@@ -246,6 +263,8 @@ void BodyChecker::check_jump(NodeId node) {
     error(node, kJumpOutsideLoop, {tree_[node].op});
   } else if (count <= loops_around_defer_) {
     check_may_return(node);
+  } else if (open_loops_[count - 1].is_in_condition) {
+    error(node, kJumpInCondition, {tree_[node].op});
   } else {
     const SourceLoopId loop = open_loops_[count - 1].loop;
     (tree_.kind(node) == NodeKind::Break ? loops_[loop].has_break : loops_[loop].has_continue) = true;
@@ -269,6 +288,9 @@ void BodyChecker::check_return(NodeId node) {
     const SourceTypeId shown = type == kUntypedInteger ? kI64Type : type == kUntypedFloat ? kF64Type : type;
     error(value, kReturnHasValue, {shown}).with_fix(say("write `-> {}` after the function's parameters", {shown}));
     return;
+  }
+  if (program_.instances[instance_].never_returns && !(value && leaves(value))) {
+    error(node, kNeverReturns, {tree_.name(program_.instances[instance_].node)});
   }
   if ((tree_[node].flags & kIsTail) != 0) check_tail_call(node);
 }

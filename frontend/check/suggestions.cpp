@@ -26,6 +26,7 @@ constexpr ForeignWord kForeignWords[] = {
     {"NULL", "write `null`"},
     {"nullptr", "write `null`"},
     {"printf", "write `print` or `println`, with `{}` for each argument"},
+    {"never", "it stands only as the result of a declared function"},
     {"Self", "write the type's name"},
     {"self", "a method declares it as its first parameter, as in `self: *Point`"},
     {"alloc", "add `import \"std/mem.nx\"`"},
@@ -114,7 +115,9 @@ void BodyChecker::report_unknown_member(NodeId node, SourceTypeId type, Declarat
     for (const NodeId member : tree.record_parts(program_.declarations[owner].node).members)
       nearest.consider(tree.text(member));
     if (type && (checker_.is_option(type) || checker_.is_result(type))) {
-      for (const std::string_view method : {"unwrap", "or"}) nearest.consider(method);
+      for (const std::string_view method : {"unwrap", "or", checker_.is_option(type) ? "is_some" : "is_ok",
+                                            checker_.is_option(type) ? "is_none" : "is_err"})
+        nearest.consider(method);
     } else {
       diagnostic.with_note(checker_.name_span(owner), "the type is declared here");
     }

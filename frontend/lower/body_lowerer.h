@@ -74,6 +74,11 @@ class BodyLowerer final : public BodyLoader {
     u32 size = 0;
     u32 alignment = 0;
   };
+  // The ways into an arm: with all of its patterns yet to be tested, or with only those in their payloads.
+  struct ArmBlocks {
+    BlockId untested;
+    BlockId dispatched;
+  };
   struct PendingTest {
     NodeId condition;
     BlockId block;
@@ -112,7 +117,8 @@ class BodyLowerer final : public BodyLoader {
   void arrive(JoinId join);
   void close_join();
   void lower_if(NodeId node, const Place* result);
-  BlockId test(NodeId condition, JoinId join);
+  void lower_branch(NodeId node, const Place* result);
+  BlockId test(NodeId condition, JoinId join, bool may_fold = true);
   void branch_on(NodeId condition, BlockId if_true, BlockId if_false);
   ValueId short_circuit(ValueId left, NodeId binary);
   Place lower_try(NodeId node);
@@ -120,6 +126,7 @@ class BodyLowerer final : public BodyLoader {
   // loops.cpp
   void lower_while(NodeId node);
   void lower_for_range(NodeId node);
+  void lower_reversed_range(NodeId node, ValueId low, ValueId high, ValueId step);
   void lower_for_each(NodeId node);
   OpenLoop begin_loop(NodeId node, ValueId first_count);
   void leave_unless(const OpenLoop& loop, ValueId condition);
@@ -129,16 +136,37 @@ class BodyLowerer final : public BodyLoader {
   void lower_jump(NodeId node);
 
   // match.cpp
-  void lower_match(NodeId node);
+  void lower_match(NodeId node, const Place* result);
+  void dispatch_to_arms(NodeId node, const Place& subject, std::span<ArmBlocks> blocks);
+  void lower_arm(NodeId arm, const Place& subject, std::span<ArmBlocks> blocks, const Place* result);
+  bool may_fail(NodeId arm) const;
   void find_enum_cases(SourceTypeId type, std::span<const NodeId> arms, std::vector<SwitchCase>& cases);
   u32 find_integer_cases(SourceTypeId type, std::span<const NodeId> arms, std::vector<SwitchCase>& cases);
   void dispatch(ValueId tag, std::span<const BlockId> successors, std::span<const SwitchCase> cases);
-  ValueId matches(NodeId pattern, const Place& subject);
+
   ValueId is_between(ValueId value, u64 low, u64 high);
-  void bind_payload(NodeId pattern, const Place& subject);
+
   ValueId tag_of(const Place& subject);
   Place payload_of(const Place& subject, const Field& field);
   ValueId is_variant_number(ValueId value, SourceTypeId from, SourceTypeId enum_type);
+
+  // patterns.cpp
+  bool is_test(NodeId pattern) const;
+  std::span<const NodeId> payload_patterns(NodeId pattern) const;
+  Place payload_place(NodeId pattern, size_t position, const Place& subject);
+  ValueId matches(NodeId pattern, const Place& subject);
+  void go_on_if(ValueId condition, BlockId if_false);
+  void test_payload(NodeId pattern, const Place& subject, BlockId if_false);
+  void bind_payload(NodeId pattern, const Place& subject);
+  void bind(NodeId name, const Place& value);
+  Place test_pattern(NodeId condition, JoinId join, BlockId if_false);
+  Place subject_place(NodeId node);
+  void lower_let_else(NodeId node);
+
+  // printing.cpp
+  Operand lower_print(NodeId node);
+  void print_pieces(const Operand& output, std::span<const FormatPiece> pieces, std::span<const Place> values);
+  void print_payload(const Operand& output, std::span<const FormatPiece> pieces, const Place& value);
 
   // places.cpp: `place` gives a node's value before its conversion, in a temporary if it has no place of its own.
   Place place(NodeId node);
@@ -198,6 +226,7 @@ class BodyLowerer final : public BodyLoader {
   // operators.cpp
   ValueId lower_unary(NodeId node);
   ValueId lower_binary(NodeId node);
+  ValueId lower_text_equality(NodeId node);
   ValueId apply_operator(TokenKind op, SourceTypeId type, ValueId left, SourceTypeId right_type, ValueId right);
   void check_divisor(ValueId divisor);
   ValueId move_pointer(TokenKind op, SourceTypeId type, ValueId left, SourceTypeId right_type, ValueId right);
@@ -235,7 +264,7 @@ class BodyLowerer final : public BodyLoader {
   Operand lower_unwrap(NodeId node);
   Operand lower_or(NodeId node);
   ValueId call_main();
-  void lower_print(NodeId node);
+
   Operand lower_intrinsic(NodeId node);
   void check_whole_groups(ValueId count);
   ValueId lane_numbers(NodeId list);

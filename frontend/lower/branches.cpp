@@ -26,17 +26,16 @@ void BodyLowerer::lower_if(NodeId node, const Place* result) {
   const JoinId join = variables_.open();
   const auto lower_arm = [&](NodeId arm) {
     if (!is_reachable_) return;
-    if (result != nullptr) {
-      evaluate_into(*result, arm);
-    } else {
-      lower_block(arm);
-    }
+    lower_branch(arm, result);
     arrive(join);
     variables_.rewind();
   };
+  // The code that takes the value must stay reachable, even if a constant chooses a branch that leaves.
+  const auto is_void = [&](NodeId child) { return facts(child).type == kVoidType; };
+  const bool may_fold = result == nullptr || std::none_of(children.begin(), children.end(), is_void);
   size_t next = 0;
   for (; next + 1 < children.size() && is_reachable_; next += 2) {
-    const BlockId if_false = test(children[next], join);
+    const BlockId if_false = test(children[next], join, may_fold);
     lower_arm(children[next + 1]);
     enter(if_false);
   }
@@ -45,23 +44,25 @@ void BodyLowerer::lower_if(NodeId node, const Place* result) {
   close_join();
 }
 
+// A branch that is a statement gives no value: where one is wanted, it leaves.
+void BodyLowerer::lower_branch(NodeId node, const Place* result) {
+  if (result != nullptr && is_expression(tree().kind(node))) return evaluate_into(*result, node);
+  tree().kind(node) == NodeKind::Block ? lower_block(node) : lower_statement(node);
+}
+
 // Goes on where the condition holds, with what it binds. Gives the block where it does not.
 // The paths meet at `join`, if there is one.
-BlockId BodyLowerer::test(NodeId condition, JoinId join) {
-  const BlockId if_true = body().add_block();
-  const BlockId if_false = body().add_block();
-  if (tree().kind(condition) != NodeKind::LetCondition) {
-    branch_on(condition, if_true, if_false);
-    if (join && body().successors(builder_->block()).size() == 2) variables_.name_as_merge_of(join, builder_->block());
-    enter(if_true);
+BlockId BodyLowerer::test(NodeId condition, JoinId join, bool may_fold) {
+  if (tree().kind(condition) == NodeKind::LetCondition) {
+    const BlockId if_false = body().add_block();
+    bind_payload(tree().child(condition, 0), test_pattern(condition, join, if_false));
     return if_false;
   }
-  const NodeId pattern = tree().child(condition, 0);
-  const Place subject = place(tree().child(condition, 1));
-  builder_->branch(matches(pattern, subject), if_true, if_false);
-  if (join) variables_.name_as_merge_of(join, builder_->block());
+  const BlockId if_true = body().add_block();
+  const BlockId if_false = body().add_block();
+  may_fold ? branch_on(condition, if_true, if_false) : builder_->branch(scalar(condition), if_true, if_false);
+  if (join && body().successors(builder_->block()).size() == 2) variables_.name_as_merge_of(join, builder_->block());
   enter(if_true);
-  bind_payload(pattern, subject);
   return if_false;
 }
 

@@ -1,4 +1,4 @@
-// frontend/lower/builtins.cpp: the predeclared functions, printing, and intrinsics, whose rows say how to call them.
+// frontend/lower/builtins.cpp: the predeclared functions, and intrinsics, whose rows say how to call them.
 #include "frontend/lower/body_lowerer.h"
 #include "frontend/lower/repack.h"
 #include "ir/op_info.h"
@@ -42,6 +42,8 @@ Operand BodyLowerer::lower_builtin(NodeId node) {
     }
     case Builtin::Unwrap: return lower_unwrap(node);
     case Builtin::Or: return lower_or(node);
+    case Builtin::Succeeded: return Operand(is_success(fallible_receiver(node)));
+    case Builtin::Failed: return Operand(builder_->emit(Op::Not, kBool, {is_success(fallible_receiver(node))}));
     case Builtin::CpuHas:
       return call_runtime(RuntimeFunction::CpuProbe, {Operand(word(all_features()[found.detail].probe))});
     case Builtin::ProgramMain: return Operand(call_main());
@@ -148,29 +150,6 @@ ValueId BodyLowerer::call_main() {
   if (!program_.main) return word(0);
   const Operand status = call(callee_of(program_.main), arguments_.size(), nullptr);
   return status.count == 0 ? word(0) : builder_->resize(status[0], kI64, true);
-}
-
-void BodyLowerer::lower_print(NodeId node) {
-  const Format& format = program_.formats[facts(node).format()];
-  const std::span<const NodeId> nodes = tree().arguments(node);
-  const size_t first = arguments_.size();
-  if (!nodes.empty()) push_arguments(nodes.subspan(1));
-  locate(tree().called_name(node));
-  const Operand output = call_runtime(RuntimeFunction::PrintBegin, {Operand(word(format.descriptor))});
-  for (const FormatPiece& piece : format.pieces) {
-    if (piece.function == RuntimeFunction::PutText) {
-      call_runtime(piece.function, {output, constant_operand(piece.text)});
-      continue;
-    }
-    Operand value = arguments_[first + piece.argument].value;
-    if (is_integer(body().type_of(value[0]))) {
-      const TypeId wanted = piece.function == RuntimeFunction::PutChar ? kI8 : kI64;
-      value = Operand(builder_->resize(value[0], wanted, piece.function == RuntimeFunction::PutSigned));
-    }
-    call_runtime(piece.function, {output, value, Operand(body().constant(kI64, piece.style))});
-  }
-  call_runtime(RuntimeFunction::PrintEnd, {output});
-  arguments_.resize(first);
 }
 
 Operand BodyLowerer::lower_intrinsic(NodeId node) {

@@ -69,7 +69,13 @@ void BodyLowerer::send(const Passage& passage, const Operand& value) {
 Operand BodyLowerer::lower_call(NodeId node, const Place* result) {
   const size_t first = arguments_.size();
   const Callee callee = evaluate_call(node);
-  return call(callee, first, result);
+  const Operand value = call(callee, first, result);
+  if (facts(node).meaning != Meaning::CallPointer && program_.instances[facts(node).instance()].never_returns) {
+    builder_->insert({Op::Unreachable});
+    body()[builder_->block()].is_cold = builder_->block() != kEntryBlock;
+    is_reachable_ = false;
+  }
+  return value;
 }
 
 void BodyLowerer::push_arguments(std::span<const NodeId> nodes) {

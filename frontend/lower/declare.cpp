@@ -41,6 +41,7 @@ class Declarer {
   void scan_body(FuncId id);
   void scan_node(const Instance& instance, NodeId node);
   void scan_builtin(Builtin builtin);
+  void scan_patterns(const Instance& instance, NodeId node);
   void scan_print(const Format& format);
   void scan_place(const Instance& instance, NodeId node);
   void scan_constant(ConstantId id);
@@ -259,8 +260,12 @@ void Declarer::scan_node(const Instance& instance, NodeId node) {
     case Meaning::CallMethod: name_function(facts.instance(), 1); break;
     case Meaning::CallPointer: lowered_.conventions.add(instance.body[tree.child(node, 0)].converted, Abi::C); break;
     case Meaning::Builtin: scan_builtin(facts.builtin()); break;
+    case Meaning::TextEquality: name_function(program_.runtime(RuntimeFunction::TextEqual), 1); break;
     case Meaning::Print: scan_print(program_.formats[facts.format()]); break;
     case Meaning::None: {
+      const bool is_match = tree.kind(node) == NodeKind::Match || tree.kind(node) == NodeKind::MatchValue;
+      if (is_match || tree.kind(node) == NodeKind::LetCondition) scan_patterns(instance, node);
+
       const Node& syntax = tree[node];
       const bool is_address = syntax.kind == NodeKind::Unary && syntax.op == TokenKind::Ampersand;
       if (is_address || syntax.kind == NodeKind::Index || syntax.kind == NodeKind::Slice) {
@@ -278,11 +283,27 @@ void Declarer::scan_builtin(Builtin builtin) {
   if (builtin == Builtin::SourceFiles) name_global(source_files());
 }
 
+// Patterns on a `str` call the runtime.
+void Declarer::scan_patterns(const Instance& instance, NodeId node) {
+  const SyntaxTree& tree = *instance.tree;
+  const bool is_let = tree.kind(node) == NodeKind::LetCondition;
+  const NodeId subject = tree.child(node, is_let ? 1 : 0);
+  if (!instance.body[subject].type) return;
+  for (const NodeId holder : is_let ? tree.children(node).first(1) : tree.children(node).subspan(1)) {
+    for (const NodeId pattern : is_let ? std::span(&holder, 1) : tree.arm_parts(holder).patterns) {
+      for (const NodeId part : tree.subtree(pattern)) {
+        const NodeFacts& facts = instance.body[part];
+        if (facts.meaning == Meaning::Constant && facts.type == kStrType)
+          name_function(program_.runtime(RuntimeFunction::TextEqual), 1);
+      }
+    }
+  }
+}
+
 void Declarer::scan_print(const Format& format) {
-  name_function(program_.runtime(RuntimeFunction::PrintBegin), 1);
-  name_function(program_.runtime(RuntimeFunction::PrintEnd), 1);
+  for (const RuntimeFunction function : format.functions) name_function(program_.runtime(function), 1);
+  if (format.append) scan_constant(format.append);
   for (const FormatPiece& piece : format.pieces) {
-    name_function(program_.runtime(piece.function), 1);
     if (piece.text) scan_constant(piece.text);
   }
 }

@@ -66,7 +66,8 @@ Operand BodyLowerer::split_value(NodeId node) {
     case Meaning::CallPointer: return lower_call(node, nullptr);
     case Meaning::Builtin: return lower_builtin(node);
     case Meaning::Intrinsic: return lower_intrinsic(node);
-    case Meaning::Print: lower_print(node); return {};
+    case Meaning::Print: return lower_print(node);
+    case Meaning::TextEquality: return Operand(lower_text_equality(node));
     case Meaning::Vector: return Operand(lower_vector(node));
     case Meaning::Variant: return lower_variant(node);
     default: break;
@@ -78,9 +79,10 @@ Operand BodyLowerer::split_value(NodeId node) {
     case NodeKind::Cast: return lower_cast(node);
     case NodeKind::Slice: return lower_slice(node);
     case NodeKind::StructLiteral: return split_struct(node);
-    case NodeKind::IfValue: {
+    case NodeKind::IfValue:
+    case NodeKind::MatchValue: {
       const Place result = fresh(found.type);
-      lower_if(node, &result);
+      tree().kind(node) == NodeKind::IfValue ? lower_if(node, &result) : lower_match(node, &result);
       return read(result);
     }
     default: internal_error("`{}` is no expression", tree().text(node));
@@ -107,6 +109,7 @@ void BodyLowerer::build_in_memory(const Place& to, NodeId node) {
     case NodeKind::Cast: return evaluate_into(to, children[0]);
     case NodeKind::Call: lower_call(node, &to); return;
     case NodeKind::IfValue: return lower_if(node, &to);
+    case NodeKind::MatchValue: return lower_match(node, &to);
     case NodeKind::StructLiteral: return build_struct(to, node);
     case NodeKind::ArrayRepeat: return write_repeated(to, evaluate(children[0]));
     case NodeKind::ArrayLiteral: {

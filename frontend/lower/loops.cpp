@@ -119,6 +119,7 @@ void BodyLowerer::lower_for_range(NodeId node) {
     builder_->check(compare(TokenKind::Greater, step, builder_->constant(value_type, 0)), TrapReason::Step);
   }
   locate(node);
+  if ((tree()[node].flags & kIsReversed) != 0) return lower_reversed_range(node, low, high, step);
   const ValueId largest = builder_->constant(value_type, static_cast<i64>(largest_of(types_[type])));
   const ValueId last_safe = may_wrap(known, types_[type]) ? builder_->binary(Op::Sub, largest, step) : ValueId();
 
@@ -135,18 +136,51 @@ void BodyLowerer::lower_for_range(NodeId node) {
   end_loop(loop);
 }
 
-void BodyLowerer::lower_for_each(NodeId node) {
-  const Elements elements = elements_of(tree().child(node, 2));
-  locate(node);
-  const OpenLoop loop = begin_loop(node, word(0));
-  const ValueId index = variables_[loop.counter];
-  leave_unless(loop, builder_->compare(Op::LtS, index, elements.length));
-  if (const NodeId index_name = tree().child(node, 0)) declare_local(index_name, Operand(index));
-  declare_local(tree().child(node, 1), element_at(elements, index));
+// The same values as without `reverse`, from the last to the first.
+void BodyLowerer::lower_reversed_range(NodeId node, ValueId low, ValueId high, ValueId step) {
+  const NodeId range = tree().child(node, 1);
+  const SourceTypeId type = type_of(tree().child(range, 0));
+  const bool is_inclusive = tree()[range].op == TokenKind::DotDotEqual;
+  const Op is_before = binary_operation(types_, is_inclusive ? TokenKind::LessEqual : TokenKind::Less, type).op;
+  const bool is_simple = !is_inclusive && !tree().child(node, 2);
+  // A simple range counts the value after the one to come, as `while i > low { i -= 1 ... }` does.
+  ValueId start = high;
+  ValueId has_values;
+  if (!is_simple) {
+    has_values = builder_->compare(is_before, low, high);
+    if (!is_inclusive) start = builder_->binary(Op::Sub, high, builder_->constant(body().type_of(high), 1));
+    if (tree().child(node, 2)) {
+      start = builder_->binary(Op::Sub, start, builder_->binary(Op::RemU, builder_->binary(Op::Sub, start, low), step));
+    }
+  }
+  const OpenLoop loop = begin_loop(node, start);
+  const ValueId count = variables_[loop.counter];
+  leave_unless(loop, is_simple ? builder_->compare(is_before, low, count) : has_values);
+  const ValueId next = builder_->binary(Op::Sub, count, step);
+  declare_local(tree().child(node, 0), Operand(is_simple ? next : count));
   lower_loop_body(loop, tree().child(node, 3));
   if (is_reachable_) {
     locate(node);
-    variables_.assign(loop.counter, builder_->binary(Op::Add, index, word(1)));
+    if (!is_simple) leave_unless(loop, builder_->compare(Op::Ne, count, low));
+    variables_.assign(loop.counter, next);
+  }
+  end_loop(loop);
+}
+
+void BodyLowerer::lower_for_each(NodeId node) {
+  const Elements elements = elements_of(tree().child(node, 2));
+  locate(node);
+  const bool is_reversed = (tree()[node].flags & kIsReversed) != 0;
+  const OpenLoop loop = begin_loop(node, is_reversed ? elements.length : word(0));
+  const ValueId count = variables_[loop.counter];
+  leave_unless(loop, builder_->compare(Op::LtS, is_reversed ? word(0) : count, is_reversed ? count : elements.length));
+  const ValueId index = is_reversed ? builder_->binary(Op::Sub, count, word(1)) : count;
+  if (const NodeId index_name = tree().child(node, 0)) declare_local(index_name, Operand(index));
+  bind(tree().child(node, 1), element_at(elements, index));
+  lower_loop_body(loop, tree().child(node, 3));
+  if (is_reachable_) {
+    locate(node);
+    variables_.assign(loop.counter, is_reversed ? index : builder_->binary(Op::Add, index, word(1)));
   }
   end_loop(loop);
 }

@@ -1,5 +1,6 @@
-// frontend/lower/match.cpp: `match`, the patterns of `if let` and `while let`, and the tags and payloads of enums.
-// A `match` is one `switch`. Cost: n log n in its patterns.
+// frontend/lower/match.cpp: `match`, and the tags and payloads of enums. A `match` is one `switch` to the first arm
+// that may fit; only where that has a guard or nested patterns, and fails, are the later arms tried in turn.
+// Cost: n log n in its patterns.
 #include <algorithm>
 #include <set>
 
@@ -11,10 +12,7 @@ namespace {
 
 constexpr u32 kNoArm = ~u32{0};
 
-std::span<const NodeId> patterns_of(const SyntaxTree& tree, NodeId arm) {
-  const std::span<const NodeId> children = tree.children(arm);
-  return children.first(children.size() - 1);
-}
+std::span<const NodeId> patterns_of(const SyntaxTree& tree, NodeId arm) { return tree.arm_parts(arm).patterns; }
 
 // Where a pattern's integers begin, or just after they end.
 struct Boundary {
@@ -105,11 +103,71 @@ u32 BodyLowerer::find_integer_cases(SourceTypeId type, std::span<const NodeId> a
   return wildcard;
 }
 
-void BodyLowerer::lower_match(NodeId node) {
+void BodyLowerer::lower_match(NodeId node, const Place* result) {
   const std::span<const NodeId> arms = tree().children(node).subspan(1);
-  const Place subject = place(tree().child(node, 0));
-  const ValueId tag = tag_of(subject);
+  const Place subject = subject_place(tree().child(node, 0));
   locate(node);
+  const JoinId join = variables_.open();
+  // One more, for a value that fits no arm.
+  std::vector<ArmBlocks> blocks(arms.size() + 1);
+  if (subject.type == kStrType || subject.type == kBoolType) {
+    blocks[0].untested = body().add_block();
+    builder_->jump(blocks[0].untested);
+  } else {
+    const BlockId header = builder_->block();
+    dispatch_to_arms(node, subject, blocks);
+    if (body().successors(header).size() > 1) variables_.name_as_merge_of(join, header);
+  }
+  for (size_t arm = 0; arm < arms.size(); ++arm) {
+    lower_arm(arms[arm], subject, std::span(blocks).subspan(arm), result);
+    arrive(join);
+    variables_.rewind();
+  }
+  for (const BlockId block : {blocks.back().untested, blocks.back().dispatched}) {
+    locate(node);
+    if (block && enter(block)) trap(TrapReason::Enum, {});
+  }
+  close_join();
+}
+
+// Whether the arm may be passed over although one of its outermost patterns fits.
+bool BodyLowerer::may_fail(NodeId arm) const {
+  const ArmParts parts = tree().arm_parts(arm);
+  const auto has_inner_test = [&](NodeId pattern) {
+    return std::ranges::any_of(payload_patterns(pattern), [&](NodeId part) { return is_test(part); });
+  };
+  return parts.guard || std::ranges::any_of(parts.patterns, has_inner_test);
+}
+
+// `blocks` starts with this arm's.
+void BodyLowerer::lower_arm(NodeId arm, const Place& subject, std::span<ArmBlocks> blocks, const Place* result) {
+  const ArmParts parts = tree().arm_parts(arm);
+  const auto next_arm = [&] {
+    return blocks[1].untested ? blocks[1].untested : blocks[1].untested = body().add_block();
+  };
+  const bool tests_payloads = parts.patterns.size() > 1 && may_fail(arm);
+  is_reachable_ = false;
+  if (blocks[0].untested && enter(blocks[0].untested)) {
+    if (!blocks[0].dispatched) blocks[0].dispatched = body().add_block();
+    for (size_t i = 0; i < parts.patterns.size() && is_reachable_; ++i) {
+      const BlockId other = body().add_block();
+      if (is_test(parts.patterns[i])) go_on_if(matches(parts.patterns[i], subject), other);
+      if (tests_payloads) test_payload(parts.patterns[i], subject, other);
+      builder_->jump(blocks[0].dispatched);
+      enter(other);
+    }
+    if (is_reachable_) builder_->jump(next_arm());
+  }
+  if (!blocks[0].dispatched || !enter(blocks[0].dispatched)) return;
+  if (parts.patterns.size() == 1 && may_fail(arm)) test_payload(parts.patterns[0], subject, next_arm());
+  bind_payload(parts.patterns[0], subject);
+  if (parts.guard) go_on_if(scalar(parts.guard), next_arm());
+  lower_branch(result != nullptr ? tree().arm_value(arm) : parts.body, result);
+}
+
+void BodyLowerer::dispatch_to_arms(NodeId node, const Place& subject, std::span<ArmBlocks> blocks) {
+  const std::span<const NodeId> arms = tree().children(node).subspan(1);
+  const ValueId tag = tag_of(subject);
   std::vector<SwitchCase> cases;
   u32 default_arm = kNoArm;
   if (!types_.is_enum(subject.type)) {
@@ -122,34 +180,24 @@ void BodyLowerer::lower_match(NodeId node) {
     }
   }
 
-  std::vector<BlockId> successors{body().add_block()};
+  const auto entry_of = [&](u32 arm) {
+    if (arm == kNoArm) return blocks.back().dispatched = body().add_block();
+    // The switch does not say which of several patterns fitted.
+    const bool starts_over = patterns_of(tree(), arms[arm]).size() > 1 && may_fail(arms[arm]);
+    return (starts_over ? blocks[arm].untested : blocks[arm].dispatched) = body().add_block();
+  };
+  std::vector<BlockId> successors{entry_of(default_arm)};
   std::vector<u32> successor_of(arms.size(), kNoArm);
   if (default_arm != kNoArm) successor_of[default_arm] = 0;
   for (SwitchCase& found : cases) {
     u32& successor = successor_of[found.successor];
     if (successor == kNoArm) {
       successor = static_cast<u32>(successors.size());
-      successors.push_back(body().add_block());
+      successors.push_back(entry_of(found.successor));
     }
     found.successor = successor;
   }
-  const JoinId join = variables_.open();
-  if (!cases.empty()) variables_.name_as_merge_of(join, builder_->block());
   dispatch(tag, successors, cases);
-
-  if (default_arm == kNoArm) {
-    enter(successors[0]);
-    trap(TrapReason::Enum, {});
-  }
-  for (u32 arm = 0; arm < arms.size(); ++arm) {
-    if (successor_of[arm] == kNoArm) continue;
-    enter(successors[successor_of[arm]]);
-    bind_payload(tree().child(arms[arm], 0), subject);
-    lower_block(tree().children(arms[arm]).back());
-    arrive(join);
-    variables_.rewind();
-  }
-  close_join();
 }
 
 void BodyLowerer::dispatch(ValueId tag, std::span<const BlockId> successors, std::span<const SwitchCase> cases) {
@@ -159,33 +207,11 @@ void BodyLowerer::dispatch(ValueId tag, std::span<const BlockId> successors, std
   builder_->branch(is_equal, successors[1], successors[0]);
 }
 
-ValueId BodyLowerer::matches(NodeId pattern, const Place& subject) {
-  const ValueId tag = tag_of(subject);
-  const auto bits = [&](u64 value) { return body().constant(body().type_of(tag), value); };
-  const NodeFacts& found = facts(pattern);
-  if (found.meaning == Meaning::Variant) {
-    return builder_->compare(Op::Eq, tag, bits(types_.variants(subject.type)[found.position()].number));
-  }
-  if (found.meaning != Meaning::Interval) return builder_->constant(kBool, 1);
-  const Interval& interval = program_.intervals[found.interval()];
-  if (interval.is_empty) return builder_->constant(kBool, 0);
-  return is_between(tag, interval.low, interval.high);
-}
-
 ValueId BodyLowerer::is_between(ValueId value, u64 low, u64 high) {
   const TypeId type = body().type_of(value);
   if (low == high) return builder_->compare(Op::Eq, value, body().constant(type, low));
   const ValueId distance = low == 0 ? value : builder_->binary(Op::Sub, value, body().constant(type, low));
   return builder_->compare(Op::LeU, distance, body().constant(type, high - low));
-}
-
-void BodyLowerer::bind_payload(NodeId pattern, const Place& subject) {
-  if (facts(pattern).meaning != Meaning::Variant || tree().kind(pattern) != NodeKind::Call) return;
-  const std::span<const Field> fields = types_.payload(types_.variants(subject.type)[facts(pattern).position()]);
-  const std::span<const NodeId> names = tree().arguments(pattern);
-  for (size_t i = 0; i < names.size(); ++i) {
-    if (facts(names[i]).meaning == Meaning::Local) declare_local(names[i], payload_of(subject, fields[i]));
-  }
 }
 
 // An integer or plain enum is its own tag.

@@ -68,6 +68,12 @@ ValueId BodyLowerer::lower_binary(NodeId node) {
   }
 }
 
+ValueId BodyLowerer::lower_text_equality(NodeId node) {
+  const Operand left = evaluate(tree().child(node, 0));
+  const ValueId is_equal = call_runtime(RuntimeFunction::TextEqual, {left, evaluate(tree().child(node, 1))})[0];
+  return tree()[node].op == TokenKind::EqualEqual ? is_equal : builder_->emit(Op::Not, kBool, {is_equal});
+}
+
 ValueId BodyLowerer::apply_operator(TokenKind op, SourceTypeId type, ValueId left, SourceTypeId right_type,
                                     ValueId right) {
   if (types_.kind(type) == SourceTypeKind::Pointer && !is_comparison(op)) {

@@ -80,7 +80,8 @@ void BodyLowerer::lower_statement(NodeId node) {
     case NodeKind::ForRange: return lower_for_range(node);
     case NodeKind::ForEach: return lower_for_each(node);
     case NodeKind::Labeled: return lower_statement(tree().child(node, 0));
-    case NodeKind::Match: return lower_match(node);
+    case NodeKind::Match: return lower_match(node, nullptr);
+    case NodeKind::LetElse: return lower_let_else(node);
     case NodeKind::Return: return lower_return(node);
     case NodeKind::Break:
     case NodeKind::Continue: return lower_jump(node);

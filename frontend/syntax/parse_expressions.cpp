@@ -32,6 +32,7 @@ NodeId Parser::parse_binary(u32 loosest) {
   NodeId left = parse_operand();
   for (u32 level = precedence(kind_); level >= loosest; level = precedence(kind_)) {
     if (at(TokenKind::Star) && starts_line() && surrounding_ == Surrounding::Statement) break;
+    if ((at(TokenKind::Star) || at(TokenKind::Minus)) && starts_line() && surrounding_ == Surrounding::Arm) break;
     const bool compares = is_comparison(kind_);
     const TokenId op = advance();
     left = add_node(NodeKind::Binary, op, {left, parse_binary(level + 1)});
@@ -111,6 +112,10 @@ NodeId Parser::parse_primary() {
     case Null: return add_node(NodeKind::Literal, advance());
     case LeftBracket: return parse_array();
     case If: return parse_if_value();
+    case Match: {
+      const Nested nested(*this, Surrounding::Brackets);
+      return parse_match(NodeKind::MatchValue);
+    }
     case LeftParen: {
       const Nested nested(*this, Surrounding::Brackets);
       const TokenId opener = advance();

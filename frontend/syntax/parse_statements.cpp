@@ -65,8 +65,11 @@ NodeId Parser::parse_statement() {
     case When: return parse_branches(NodeKind::When, &Parser::parse_statement);
     case While:
     case For: return parse_loop();
-    case Match: return parse_match();
+    case Match: return parse_match(NodeKind::Match);
     case Defer: return parse_defer();
+    case Let:
+      if (peek(1).kind == Name && (peek(2).kind == LeftParen || peek(2).kind == Dot)) return parse_let_else();
+      break;
     default: break;
   }
   if (at(Name) && peek(1).kind == Colon) {
@@ -109,6 +112,7 @@ NodeId Parser::parse_simple_statement() {
 }
 
 bool Parser::at_statement_end() const {
+  if (surrounding_ == Surrounding::Arm && at(TokenKind::Comma)) return true;
   return starts_line() || at(TokenKind::Semicolon) || at(TokenKind::RightBrace) || at(TokenKind::End);
 }
 
@@ -160,9 +164,17 @@ NodeId Parser::parse_condition() {
     return condition;
   }
   const TokenId keyword = advance();
-  const NodeId pattern = parse_expression_or_range();
+  const NodeId pattern = parse_pattern();
   expect(TokenKind::Equal);
   return add_node(NodeKind::LetCondition, keyword, {pattern, parse_expression()});
+}
+
+NodeId Parser::parse_let_else() {
+  const TokenId keyword(next_);
+  const NodeId condition = parse_condition();
+  if (!eat(TokenKind::Else))
+    fail_expected("`else`").with_fix("say what happens where the pattern does not fit: `else { return }`");
+  return add_node(NodeKind::LetElse, keyword, {condition, parse_block()});
 }
 
 NodeId Parser::parse_loop() {
@@ -176,23 +188,37 @@ NodeId Parser::parse_for() {
   const TokenId keyword = advance();
   if (at(TokenKind::LeftParen)) fail_expected("a name").with_fix("write `for i in 0..n` or `for x in items`");
   NodeId index;
-  NodeId element = parse_name();
-  if (eat(TokenKind::Comma)) index = std::exchange(element, parse_name());
+  const auto parse_variable = [&] {
+    if (!at(TokenKind::Ampersand)) return parse_name();
+    const TokenId ampersand = advance();
+    return add_node(NodeKind::Unary, ampersand, {parse_name()});
+  };
+  NodeId element = parse_variable();
+  if (tree_.kind(element) == NodeKind::Name && eat(TokenKind::Comma)) index = std::exchange(element, parse_variable());
   expect(TokenKind::In);
   const NodeId subject = parse_header(&Parser::parse_expression_or_range);
   if (tree_.kind(subject) != NodeKind::Range) {
-    return add_node(NodeKind::ForEach, keyword, {index, element, subject, parse_block()});
+    const u16 flags = parse_direction();
+    return add_node(NodeKind::ForEach, keyword, {index, element, subject, parse_block()}, flags);
   }
-  if (index) fail(tree_.span(element), kTwoRangeVariables).with_fix("remove one");
+  if (index || tree_.kind(element) != NodeKind::Name)
+    fail(tree_.span(element), kTwoRangeVariables).with_fix("write `for i in ...`");
   NodeId step;
   if (at_name(known_name("step"))) {
     advance();
     step = parse_header(&Parser::parse_expression);
   }
-  return add_node(NodeKind::ForRange, keyword, {element, subject, step, parse_block()});
+  const u16 flags = parse_direction();
+  return add_node(NodeKind::ForRange, keyword, {element, subject, step, parse_block()}, flags);
 }
 
-NodeId Parser::parse_match() {
+u16 Parser::parse_direction() {
+  if (!at_name(known_name("reverse"))) return 0;
+  advance();
+  return kIsReversed;
+}
+
+NodeId Parser::parse_match(NodeKind kind) {
   const TokenId keyword = advance();
   const size_t mark = pending_.size();
   pending_.push_back(parse_header(&Parser::parse_expression));
@@ -202,18 +228,44 @@ NodeId Parser::parse_match() {
     if (!eat(TokenKind::Comma)) eat(TokenKind::Semicolon);
   }
   expect_closer(TokenKind::RightBrace, opener);
-  return add_pending(NodeKind::Match, keyword, mark);
+  return add_pending(kind, keyword, mark);
 }
 
 NodeId Parser::parse_arm() {
   const size_t mark = pending_.size();
   do {
-    pending_.push_back(parse_header(&Parser::parse_expression_or_range));
+    pending_.push_back(parse_header(&Parser::parse_pattern));
   } while (eat(TokenKind::Comma) && !at(TokenKind::FatArrow));
+  const bool has_guard = eat(TokenKind::If);
+  if (has_guard) pending_.push_back(parse_header(&Parser::parse_expression));
+  if (at(TokenKind::Pipe)) fail_expected("`=>`").with_fix("separate patterns with commas");
   const TokenId arrow = expect(TokenKind::FatArrow);
-  if (!at(TokenKind::LeftBrace)) fail_expected("`{`").with_fix("an arm is a block: write `pattern => { ... }`");
-  pending_.push_back(parse_block());
-  return add_pending(NodeKind::Arm, arrow, mark);
+  pending_.push_back(parse_arm_body());
+  const NodeId arm = add_pending(NodeKind::Arm, arrow, mark);
+  if (has_guard) tree_.nodes[arm].flags = kHasGuard;
+  return arm;
+}
+
+NodeId Parser::parse_arm_body() {
+  using enum TokenKind;
+  if (at(LeftBrace)) return parse_block();
+  if (at(Let) || at(Var) || at(Const)) fail_expected("`{`");
+  const Surrounding outer = std::exchange(surrounding_, Surrounding::Arm);
+  const NodeId body = parse_simple_statement();
+  if (!at_statement_end()) fail_expected("`,` or the end of the line");
+  surrounding_ = outer;
+  return body;
+}
+
+// Patterns are spelled as expressions are, but a payload may hold a range.
+NodeId Parser::parse_pattern() {
+  u32 ahead = 0;
+  while (peek(ahead).kind == TokenKind::Name && peek(ahead + 1).kind == TokenKind::Dot && ahead < 4) ahead += 2;
+  if (!at(TokenKind::Name) || peek(ahead).kind != TokenKind::Name || peek(ahead + 1).kind != TokenKind::LeftParen)
+    return parse_expression_or_range();
+  NodeId variant = parse_name();
+  while (eat(TokenKind::Dot)) variant = add_node(NodeKind::Member, advance(), {variant});
+  return parse_list(NodeKind::Call, TokenKind::RightParen, &Parser::parse_pattern, variant);
 }
 
 NodeId Parser::parse_expression_or_range() {

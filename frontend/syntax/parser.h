@@ -26,6 +26,7 @@ class Parser {
   enum class Surrounding : u8 {
     Statement,  // a line that starts with `*` is another statement
     Header,     // likewise, and `{` starts the body
+    Arm,        // a line that starts with `*` or `-` is another arm, and so is what follows a comma
     Brackets,
   };
 
@@ -124,8 +125,12 @@ class Parser {
   NodeId parse_condition();
   NodeId parse_loop();
   NodeId parse_for();
-  NodeId parse_match();
+  NodeId parse_match(NodeKind kind);
   NodeId parse_arm();
+  NodeId parse_arm_body();
+  NodeId parse_pattern();
+  NodeId parse_let_else();
+  u16 parse_direction();
   NodeId parse_expression_or_range();
   NodeId parse_return(u16 flags);
   NodeId parse_jump();

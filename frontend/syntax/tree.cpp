@@ -8,7 +8,8 @@ namespace {
 bool starts_with_child(NodeKind kind) {
   using enum NodeKind;
   return kind == Binary || kind == Cast || kind == Call || kind == Index || kind == Slice || kind == Member ||
-         kind == Generic || kind == Try || kind == StructLiteral || kind == Range || kind == Assign || kind == Arm;
+         kind == Generic || kind == Try || kind == StructLiteral || kind == Range || kind == Assign ||
+         kind == LetElse || kind == Arm;
 }
 
 }  // namespace
@@ -32,6 +33,29 @@ FunctionParts SyntaxTree::function_parts(NodeId function) const {
 RecordParts SyntaxTree::record_parts(NodeId record) const {
   const std::span<const NodeId> parts = children(record);
   return {items(parts[0]), items(parts[1]), parts[2], items(parts[3])};
+}
+
+ArmParts SyntaxTree::arm_parts(NodeId arm) const {
+  const std::span<const NodeId> parts = children(arm);
+  const bool has_guard = (nodes[arm].flags & kHasGuard) != 0;
+  return {parts.first(parts.size() - (has_guard ? 2 : 1)), has_guard ? parts[parts.size() - 2] : NodeId(),
+          parts.back()};
+}
+
+NodeId SyntaxTree::arm_value(NodeId arm) const {
+  const NodeId body = children(arm).back();
+  const bool is_wrapped = kind(body) == NodeKind::Block && children(body).size() == 1;
+  return is_wrapped && is_expression(kind(child(body, 0))) ? child(body, 0) : body;
+}
+
+std::vector<NodeId> SyntaxTree::branch_values(NodeId node) const {
+  const std::span<const NodeId> parts = children(node);
+  const bool is_match = kind(node) == NodeKind::MatchValue;
+  std::vector<NodeId> values;
+  for (size_t at = 1; at < parts.size(); at += is_match ? 1 : 2)
+    values.push_back(is_match ? arm_value(parts[at]) : parts[at]);
+  if (!is_match) values.push_back(parts.back());
+  return values;
 }
 
 Span SyntaxTree::token_span(TokenId token) const {

@@ -41,7 +41,8 @@ enum class NodeKind : u8 {
   StructLiteral,  // type, FieldValue...; `{`
   FieldValue,     // value; the field's name
   IfValue,        // condition, value, condition, value..., the value after the last `else`; the first `if`
-  LetCondition,   // pattern, subject; `let`. Only as the condition of If, IfValue or While
+  MatchValue,     // as Match
+  LetCondition,   // pattern, subject; `let`. Only as the condition of If, IfValue, While or LetElse
   Range,          // low, high; `op` is DotDot or DotDotEqual
 
   // Types.
@@ -55,16 +56,17 @@ enum class NodeKind : u8 {
   Let,       // type?, value, attributes?; the name
   Var,       // type?, value?, List of Attribute?; the name. Also a global, then possibly with kIsExtern or kIsExport
   Const,     // type?, value, attributes?; the name. Also at top level
+  LetElse,   // LetCondition, Block; `let`
   Assign,    // place, value; `=` or `+=`... `op` is Equal, or the Binary operator of a compound assignment
   Discard,   // value; `_`
   If,        // condition, Block, condition, Block..., the Block after `else` if the count is odd; the first `if`
   When,      // as If. Also at top level, where its Blocks hold declarations
   While,     // condition, Block; `while`
-  ForRange,  // Name, Range, step?, Block; `for`
-  ForEach,   // Name of the index?, Name of the element, subject, Block; `for`
+  ForRange,  // Name, Range, step?, Block; `for`. With kIsReversed
+  ForEach,   // Name of the index?, Name or `&` Name of the element, subject, Block; `for`. With kIsReversed
   Labeled,   // a While, ForRange or ForEach; the label
   Match,     // subject, Arm...; `match`
-  Arm,       // patterns..., Block; `=>`
+  Arm,       // see ArmParts; `=>`
   Return,    // value?; `return`. With kIsTail
   Break,     // Name of the label?; `break`
   Continue,  // Name of the label?; `continue`
@@ -90,6 +92,10 @@ inline constexpr u16 kIsExport = 4;
 inline constexpr u16 kIsVariadic = 8;
 inline constexpr u16 kIsTail = 16;
 inline constexpr u16 kHasError = 32;  // on the body of a function or test, if a part of it did not parse
+inline constexpr u16 kHasGuard = 64;
+inline constexpr u16 kIsReversed = 128;
+
+constexpr bool is_expression(NodeKind kind) { return kind >= NodeKind::Name && kind <= NodeKind::MatchValue; }
 
 struct Node {
   NodeKind kind;
@@ -114,6 +120,12 @@ struct RecordParts {
   std::span<const NodeId> type_parameters;  // Name
   NodeId tag_type;                          // may be absent
   std::span<const NodeId> members;          // Field or Variant, and Function
+};
+
+struct ArmParts {
+  std::span<const NodeId> patterns;
+  NodeId guard;  // may be absent
+  NodeId body;   // a Block, a simple statement or an expression
 };
 
 struct SyntaxTree {
@@ -157,6 +169,11 @@ struct SyntaxTree {
   std::span<const NodeId> arguments(NodeId call) const { return children(call).subspan(1); }
   FunctionParts function_parts(NodeId function) const;
   RecordParts record_parts(NodeId record) const;
+  ArmParts arm_parts(NodeId arm) const;
+  // What an arm of a MatchValue gives: its body, or the one expression in its Block.
+  NodeId arm_value(NodeId arm) const;
+  // Of an IfValue or a MatchValue. A branch that leaves may be a statement.
+  std::vector<NodeId> branch_values(NodeId node) const;
 
   Span token_span(TokenId token) const;
   // From the node's first token to its last. A declaration starts at its name.
