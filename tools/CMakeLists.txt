@@ -14,3 +14,10 @@ set_target_properties(libnx PROPERTIES OUTPUT_NAME nx VERSION ${PROJECT_VERSION}
                                        PUBLIC_HEADER libnx/nx.h LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(nxc PRIVATE NX_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(libnx PRIVATE NX_VERSION="${PROJECT_VERSION}")
+
+if(NX_TESTS)
+  nx_add_layer(tools/fuzz driver)
+  add_executable(nxfuzz nxfuzz/main.cpp)
+  target_link_libraries(nxfuzz PRIVATE nx_tools_fuzz)
+  set_target_properties(nxfuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()

@@ -1,0 +1,141 @@
+#include "tools/fuzz/campaign.h"
+
+#include <algorithm>
+
+#include "tools/fuzz/generator.h"
+#include "tools/fuzz/reduce.h"
+
+namespace nx::fuzz {
+namespace {
+
+constexpr u64 kProgramsPerBatch = 200;
+// Far more than the generator's bounds allow. An edit by the reducer can make a loop endless.
+constexpr u64 kBranchesPerProgram = 3'000'000;
+constexpr int kInterpreterFailed = 1;
+
+bool operator==(const ChildResult& a, const ChildResult& b) { return a.status == b.status && a.output == b.output; }
+
+// The position of the first line in which they differ.
+size_t first_different_line(const std::string& a, const std::string& b) {
+  return std::count(a.begin(), std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first, '\n');
+}
+
+// One way to compile.
+struct Setting {
+  const Options& options;
+  u32 level;
+};
+
+// What goes wrong with a source file, or an empty string. One that the reference cannot run shows nothing.
+std::string fault_in(std::string source, Setting setting) {
+  const CheckedSource checked(setting.options, std::move(source));
+  if (!checked.errors().empty()) return "";
+  const ChildResult reference = checked.reference(4 * kBranchesPerProgram);
+  if (reference.status == kInterpreterFailed) return "";
+  const ChildResult compiled = checked.compiled(setting.level);
+  if (compiled == reference) return "";
+  if (compiled.status != reference.status) return describe_end(compiled);
+  return fmt::format("line {} of the output differs", first_different_line(reference.output, compiled.output) + 1);
+}
+
+class Hunter {
+ public:
+  explicit Hunter(const Campaign& campaign) : campaign_(campaign) {}
+
+  Tally run() && {
+    for (u64 done = 0; done < campaign_.count && !has_enough(); done += kProgramsPerBatch) {
+      first_seed_ = campaign_.first_seed + done;
+      programs_.clear();
+      for (u64 i = 0; i < std::min(kProgramsPerBatch, campaign_.count - done); ++i) {
+        const std::string prefix = fmt::format("p{}_", i);
+        const Program& program = programs_.emplace_back(Program{prefix, generate_program(first_seed_ + i, prefix)});
+        tally_.lines += std::count(program.text.begin(), program.text.end(), '\n');
+      }
+      tally_.programs += programs_.size();
+      run_batch();
+    }
+    return std::move(tally_);
+  }
+
+ private:
+  bool has_enough() const { return tally_.findings.size() >= campaign_.most_findings; }
+
+  void run_batch() {
+    const std::string source = batch_source(programs_);
+    std::optional<ChildResult> reference;
+    for (const Options& options : campaign_.targets) {
+      const CheckedSource checked(options, source);
+      if (!checked.errors().empty()) return add({first_seed_, "the batch is refused:\n" + checked.errors(), source});
+      if (!reference) {
+        reference = checked.reference(kBranchesPerProgram * programs_.size());
+        if (reference->status != 0)
+          return add({first_seed_, "in the interpreter, " + describe_end(*reference), source});
+        count_traps(reference->output);
+      }
+      for (const u32 level : campaign_.levels) {
+        if (has_enough()) return;
+        const ChildResult compiled = checked.compiled(level);
+        if (compiled == *reference) continue;
+        investigate({options, level}, first_different_line(reference->output, compiled.output));
+        break;
+      }
+    }
+  }
+
+  void count_traps(const std::string& output) {
+    for (size_t end = output.find('\n'); end != std::string::npos; end = output.find('\n', end + 1)) {
+      if (output.compare(end - 2, 2, " 0") != 0) ++tally_.traps;
+    }
+  }
+
+  // Output that is lost in a crash blames an earlier program, so the suspect may be innocent.
+  std::span<const Program> narrow_down(Setting setting, size_t suspect) const {
+    const auto fails = [&](std::span<const Program> programs) {
+      return !fault_in(batch_source(programs), setting).empty();
+    };
+    std::span<const Program> programs = programs_;
+    if (suspect < programs.size() && fails(programs.subspan(suspect, 1))) return programs.subspan(suspect, 1);
+    while (programs.size() > 1) {
+      const std::span<const Program> first = programs.first(programs.size() / 2);
+      const std::span<const Program> second = programs.subspan(first.size());
+      const bool is_in_first = fails(first);
+      if (!is_in_first && !fails(second)) break;
+      programs = is_in_first ? first : second;
+    }
+    return programs;
+  }
+
+  void investigate(Setting setting, size_t suspect) {
+    const std::span<const Program> programs = narrow_down(setting, suspect);
+    Program program = programs[0];
+    const bool stands_alone = programs.size() == 1 && !fault_in(standalone_source(program), setting).empty();
+    const auto source_with = [&](const std::string& text) {
+      const Program changed{program.prefix, text};
+      return stands_alone ? standalone_source(changed)
+                          : batch_source(programs.size() == 1 ? std::span(&changed, 1) : programs);
+    };
+    if (campaign_.reduces && programs.size() == 1) {
+      // A crash must not turn into a wrong result on the way, nor the reverse.
+      const char kind = fault_in(source_with(program.text), setting)[0];
+      program.text = reduce(program.text,
+                            [&](const std::string& text) { return fault_in(source_with(text), setting)[0] == kind; });
+    }
+    const std::string source = source_with(program.text);
+    add({first_seed_ + (programs.data() - programs_.data()),
+         fmt::format("{} -O{}: {}", target_name(setting.options.target), setting.level, fault_in(source, setting)),
+         source});
+  }
+
+  void add(Finding finding) { campaign_.on_finding(tally_.findings.emplace_back(std::move(finding))); }
+
+  const Campaign& campaign_;
+  u64 first_seed_ = 0;
+  std::vector<Program> programs_;
+  Tally tally_;
+};
+
+}  // namespace
+
+Tally run_campaign(const Campaign& campaign) { return Hunter(campaign).run(); }
+
+}  // namespace nx::fuzz

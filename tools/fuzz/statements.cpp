@@ -1,0 +1,248 @@
+// tools/fuzz/statements.cpp: statements. A function has a budget of them, and every loop a bound on its trips.
+#include <fmt/core.h>
+
+#include "tools/fuzz/writer.h"
+
+namespace nx::fuzz {
+namespace {
+
+constexpr u32 kDeepestNesting = 5;
+constexpr u32 kMostTrips = 300;
+
+enum class Statement : u8 { Assignment, Declaration, Show, Branch, Match, Loop, ArrayLoop, Jump, Call, Defer, Assert };
+
+constexpr Statement kStatementOdds[] = {
+    Statement::Assignment, Statement::Assignment,  Statement::Assignment,  Statement::Assignment,
+    Statement::Assignment, Statement::Declaration, Statement::Declaration, Statement::Declaration,
+    Statement::Show,       Statement::Branch,      Statement::Branch,      Statement::Match,
+    Statement::Loop,       Statement::Loop,        Statement::ArrayLoop,   Statement::ArrayLoop,
+    Statement::Jump,       Statement::Call,        Statement::Defer,       Statement::Assert};
+
+}  // namespace
+
+void Writer::block(const std::string& head, std::vector<Place> bound, u32 statements, const std::string& first_line) {
+  line(head + " {");
+  ++indent_;
+  const size_t outer = scope_.size();
+  scope_.insert(scope_.end(), bound.begin(), bound.end());
+  if (!first_line.empty()) line(first_line);
+  for (u32 i = 0; i < statements; ++i) statement();
+  scope_.resize(outer);
+  --indent_;
+  line("}");
+}
+
+void Writer::statement() {
+  cost_ += trips_;
+  Statement kind = random_.pick(kStatementOdds);
+  const bool may_nest = statements_left_ > 0 && indent_ < kDeepestNesting;
+  if (statements_left_ > 0) --statements_left_;
+  if (!may_nest || is_plain_ || (left_out_ >> static_cast<u32>(kind) & 1) != 0) kind = Statement::Assignment;
+  switch (kind) {
+    case Statement::Assignment: return assignment();
+    case Statement::Declaration: return declaration(any_type(), false);
+    case Statement::Show: {
+      const TypeIndex type = any_number();
+      return show({expression(type, 2), type});
+    }
+    case Statement::Branch: return branch();
+    case Statement::Match: return match();
+    case Statement::Loop: return loop();
+    case Statement::ArrayLoop: return array_loop();
+    case Statement::Jump: return jump();
+    case Statement::Call: return callees_.empty() ? assignment() : declaration(random_.pick(callees_).result, false);
+    case Statement::Defer:
+      is_plain_ = true;
+      block("defer", {}, 1);
+      is_plain_ = false;
+      return;
+    case Statement::Assert:
+      return may_trap_ ? line(fill("assert({} || {})", {condition(1), condition(1)})) : assignment();
+  }
+}
+
+void Writer::declaration(TypeIndex type, bool is_unknown) {
+  const Kind kind = types_[type].kind;
+  const bool is_writable = kind != Kind::Slice && kind != Kind::Pointer && !random_.one_in(4);
+  const std::string name = fresh_name('v');
+  const std::optional<std::string> called = is_unknown || random_.one_in(2) ? std::nullopt : call(type, 2);
+  const std::string value = called ? *called : is_unknown ? unknown(type) : expression(type, 3);
+  line(fill("{} {}: {} = {}", {is_writable ? "var" : "let", name, name_of(type), value}));
+  scope_.push_back({name, type, is_writable});
+}
+
+void Writer::assignment() {
+  constexpr std::string_view kSigns[] = {"=", "+=", "-=", "*=", "=", "+=", "^=", "|=", "&="};
+  const TypeIndex type = is_plain_ ? any_number() : any_value();
+  const std::optional<Place> place = find_place(type, true, is_plain_ ? 0 : 2);
+  if (!place) return declaration(type, false);
+  const SourceType shape = types_[type];
+  if (shape.kind == Kind::Vector && random_.one_in(4)) {
+    return line(fill("{}[{}] = {}", {place->text, below(shape.count, 2), expression(shape.element, 2)}));
+  }
+  const Kind kind = shape.kind == Kind::Vector ? types_[shape.element].kind : shape.kind;
+  const std::string_view sign = kSigns[random_.below(kind == Kind::Integer ? std::size(kSigns)
+                                                     : kind == Kind::Float ? 4
+                                                                           : 1)];
+  line(fill("{} {} {}", {place->text, std::string(sign), expression(type, 1 + random_.below(3))}));
+}
+
+void Writer::branch() {
+  const std::string test = condition(random_.below(3));
+  block("if " + test, {}, 1 + random_.below(3));
+  if (random_.one_in(2)) block("else", {}, 1 + random_.below(3));
+}
+
+void Writer::match_variants(TypeIndex index) {
+  const SourceType type = types_[index];
+  line(fill("match {} {", {expression(index, 2)}));
+  ++indent_;
+  for (u32 i = 0; i < type.count; ++i) {
+    if (type.kind == Kind::Enum || i == 0) {
+      block(variant(index, i) + " =>", {}, random_.below(2));
+      continue;
+    }
+    const Place payload{fresh_name('v'), type.parts[i - 1]};
+    block(fill("{}({}) =>", {variant(index, i), payload.text}), {payload}, 1 + random_.below(2));
+  }
+  --indent_;
+  line("}");
+}
+
+void Writer::match() {
+  if (const std::optional<TypeIndex> type = type_of_kind(random_.one_in(2) ? Kind::Enum : Kind::Choice))
+    return match_variants(*type);
+  const TypeIndex type = any_integer();
+  const bool is_dense = !random_.one_in(3);
+  line(fill(is_dense ? "match ({} & 15) {" : "match {} {", {expression(type, 2)}));
+  ++indent_;
+  i32 next = types_[type].is_signed && !is_dense ? -20 : 0;
+  for (u32 arms = 1 + random_.below(7); arms > 0; --arms) {
+    const i32 low = next + static_cast<i32>(random_.below(is_dense ? 2 : 12));
+    next = low + 1 + static_cast<i32>(random_.one_in(4) ? random_.below(4) : 0);
+    block(next == low + 1 ? fmt::format("{} =>", low) : fmt::format("{}..{} =>", low, next), {}, 1);
+  }
+  block("_ =>", {}, random_.below(2));
+  --indent_;
+  line("}");
+}
+
+void Writer::loop_body(const std::string& head, std::vector<Place> bound, u32 trips, const std::string& first_line) {
+  loop_labels_.push_back(fresh_name('l'));
+  trips_ *= trips;
+  block(loop_labels_.back() + ": " + head, std::move(bound), 1 + random_.below(is_plain_ ? 2 : 4), first_line);
+  trips_ /= trips;
+  loop_labels_.pop_back();
+}
+
+void Writer::loop() {
+  const u32 trips = 2 + random_.below(12);
+  if (trips_ * trips > kMostTrips) return assignment();
+  const TypeIndex type = any_integer();
+  const std::string name = name_of(type);
+  const Place counter{fresh_name('k'), type, false, {""}};
+  const std::string step = random_.one_in(3) ? fill(" step {}", {std::to_string(1 + random_.below(4))}) : "";
+  switch (random_.below(5)) {
+    case 0:
+      line(fill("var {} = {} as {}", {counter.text, below(trips, 2), name}));
+      return loop_body(fill("while {} > 0", {counter.text}), {counter}, trips, counter.text + " -= 1");
+    case 1:
+      line(fill("var {}: {} = 0", {counter.text, name}));
+      return loop_body(fill("while {} < {} && {}", {counter.text, std::to_string(trips), condition(1)}), {counter},
+                       trips, counter.text + " += 1");
+    case 2: {
+      // The end may wrap, and then there are no trips.
+      const std::string start = fresh_name('v');
+      line(fill("let {}: {} = {}", {start, name, random_.one_in(3) ? name + ".MAX - 5" : expression(type, 1)}));
+      return loop_body(
+          fill("for {} in {}..={} + {} as {}{}", {counter.text, start, start, below(trips, 2), name, step}), {counter},
+          trips);
+    }
+    default:
+      return loop_body(
+          fill("for {} in {} as {}..{} as {}{}", {counter.text, below(3, 1), name, below(trips + 1, 2), name, step}),
+          {counter}, trips);
+  }
+}
+
+// The kind of loop that bounds-check removal, unrolling and the vectorizer look for.
+void Writer::array_loop() {
+  constexpr u32 kAssumedTrips = 30;
+  const std::optional<Place> first = find_sequence(std::nullopt, false);
+  if (!first || trips_ * kAssumedTrips > kMostTrips) return assignment();
+  Place counter{fresh_name('k'), integer_type(64, true), false, {first->text}};
+  const TypeIndex element = types_[first->type].element;
+  if (random_.one_in(4)) {
+    const Place item{fresh_name('v'), element};
+    return loop_body(fill("for {}, {} in {}", {counter.text, item.text, first->text}), {counter, item}, kAssumedTrips);
+  }
+  std::string end = first->text + ".len";
+  std::vector<Place> bound;
+  const u32 reach = random_.one_in(3) ? 1 + random_.below(3) : 0;
+  for (u32 i = random_.below(3) + 1; i > 0; --i) {
+    const std::optional<Place> other =
+        bound.empty() ? first : find_sequence(random_.one_in(2) ? std::optional(element) : std::nullopt, false);
+    if (!other) continue;
+    if (!bound.empty() && !risks_trap()) end = fill("min({}, {}.len)", {end, other->text});
+    counter.indexes.push_back(other->text);
+    const std::string index =
+        reach > 0 && random_.one_in(2) ? fill("{} + {}", {counter.text, std::to_string(reach)}) : counter.text;
+    const SourceType type = types_[other->type];
+    bound.push_back(
+        {fill("{}[{}]", {other->text, index}), type.element, other->is_writable || type.kind == Kind::Slice});
+  }
+  // Twice, to make them likely.
+  const std::vector<Place> elements = bound;
+  bound.insert(bound.begin(), counter);
+  bound.insert(bound.end(), elements.begin(), elements.end());
+  if (reach > 0) end += " - " + std::to_string(reach);
+  is_plain_ = !random_.one_in(4);
+  if (random_.one_in(6)) {
+    line(fill("var {} = {}", {counter.text, end}));
+    loop_body(fill("while {} > 0", {counter.text}), bound, kAssumedTrips, counter.text + " -= 1");
+  } else {
+    loop_body(fill("for {} in {}..{}", {counter.text, random_.one_in(4) ? below(4, 1) : "0", end}), bound,
+              kAssumedTrips);
+  }
+  is_plain_ = false;
+}
+
+void Writer::jump() {
+  if (!loop_labels_.empty() && !random_.one_in(5)) {
+    return line(
+        fill("if {} { {} {} }", {condition(1), random_.one_in(2) ? "break" : "continue", random_.pick(loop_labels_)}));
+  }
+  if (!result_) return assignment();
+  line(fill("if {} { return {} }", {condition(1), expression(*result_, 2)}));
+}
+
+// It recurses only as deep as the generator nests types.
+void Writer::show(const Place& place) {
+  const SourceType type = types_[place.type];
+  const Kind element = types_[type.element].kind;
+  switch (type.kind) {
+    case Kind::Bool:
+    case Kind::Enum:
+    case Kind::Integer: return line(fill("show({} as u64)", {place.text}));
+    case Kind::Float: return line(fill("show_float({} as f64)", {place.text}));
+    case Kind::Pointer: return show({fill("(*{})", {place.text}), type.element});
+    case Kind::Struct:
+      for (u32 i = 0; i < type.parts.size(); ++i) show({place.text + ".f" + std::to_string(i), type.parts[i]});
+      return;
+    case Kind::Choice: {
+      const Place payload{fresh_name('v'), type.parts[0]};
+      line(fill("if let {}({}) = {} {", {variant(place.type, 1), payload.text, place.text}));
+      show(payload);
+      return line("}");
+    }
+    case Kind::Vector:
+    case Kind::Array:
+    case Kind::Slice: break;
+  }
+  if (element == Kind::Integer || element == Kind::Float) {
+    return line(fill(element == Kind::Float ? "show_floats({})" : "show_all({})", {place.text}));
+  }
+  show({fill("{}[{}]", {place.text, below(type.count, 0)}), type.element});
+}
+
+}  // namespace nx::fuzz

@@ -1,0 +1,150 @@
+// tools/fuzz/writer.h: the state of the generator. Each program draws a few types and leaves some features out, so that
+// the rest meet each other often (Groce et al., "Swarm Testing").
+//
+// Every compound expression is in parentheses, and every statement on a line of its own, which the reducer relies on.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "support/random.h"
+
+namespace nx::fuzz {
+
+enum class Kind : u8 { Bool, Integer, Float, Vector, Array, Struct, Enum, Choice, Slice, Pointer };
+
+using TypeIndex = u32;
+
+struct SourceType {
+  Kind kind = Kind::Bool;
+  std::string name;
+  u32 bits = 0;  // of a number; of a type parameter, the fewest that it may have
+  bool is_signed = false;
+  TypeIndex element = 0;         // or lane, or pointee
+  u32 count = 0;                 // of elements, lanes or variants; the fewest elements of a slice
+  std::vector<TypeIndex> parts;  // a struct's fields, or the payload of each variant after the first
+  bool is_parameter = false;
+};
+
+// A variable, or a part of one.
+struct Place {
+  std::string text;
+  TypeIndex type = 0;
+  bool is_writable = false;
+  std::vector<std::string> indexes;  // of a loop's counter: the arrays and slices that it stays within
+};
+
+struct Callee {
+  std::string name;
+  std::vector<TypeIndex> params;
+  TypeIndex result = 0;
+  u32 cost = 0;
+  bool is_recursive = false;  // then it takes a depth first
+};
+
+// Each `{}` takes the next piece. A braced list is evaluated in order, which arguments are not, and a seed must give
+// the same program under every C++ compiler.
+std::string fill(std::string_view pattern, std::initializer_list<std::string> pieces);
+
+class Writer {
+ public:
+  Writer(u64 seed, std::string prefix) : random_(seed), prefix_(std::move(prefix)) {}
+  std::string run() &&;
+
+ private:
+  static constexpr TypeIndex kBool = 0;
+
+  // types.cpp
+  void choose_types();
+  TypeIndex add_type(const SourceType& type);
+  TypeIndex integer_type(u32 bits, bool is_signed);
+  TypeIndex vector_type(TypeIndex lane, u32 count);
+  TypeIndex array_type(TypeIndex element, u32 count);
+  TypeIndex derived_type(Kind kind, TypeIndex element);
+  void add_struct();
+  void add_enum();
+  void add_choice();
+  std::optional<TypeIndex> type_of_kind(Kind kind);
+  TypeIndex any_integer() { return *type_of_kind(Kind::Integer); }
+  TypeIndex any_number() { return random_.pick(numbers_); }
+  TypeIndex any_value() { return random_.one_in(2) ? any_number() : random_.pick(values_); }
+  TypeIndex any_type();
+  std::string name_of(TypeIndex type) const { return types_[type].name; }
+  std::string variant(TypeIndex type, u32 number) const;
+
+  // places.cpp
+  bool leads_to(TypeIndex from, TypeIndex wanted) const;
+  std::optional<Place> find_place(TypeIndex wanted, bool must_be_writable, u32 depth);
+  std::optional<Place> find_sequence(std::optional<TypeIndex> element, bool must_be_writable);
+  Place step_toward(const Place& place, TypeIndex wanted, u32 depth);
+  std::string index_into(const Place& place, u32 depth);
+  std::string below(u32 limit, u32 depth);
+  std::string reference(TypeIndex type, u32 depth);
+  bool risks_trap() { return may_trap_ && random_.one_in(8); }
+
+  // expressions.cpp
+  std::string expression(TypeIndex type, u32 depth);
+  std::string leaf(TypeIndex type, u32 depth);
+  std::string number(TypeIndex type);
+  std::string literal(TypeIndex type, u32 depth);
+  std::string unknown(TypeIndex type);
+  std::string condition(u32 depth);
+  std::string integer(TypeIndex type, u32 depth);
+  std::string integer_from_other(TypeIndex type, u32 depth);
+  std::string division(TypeIndex type, u32 depth);
+  std::string shift_count(u32 bits, u32 depth);
+  std::string real(TypeIndex type, u32 depth);
+  std::string vector(TypeIndex type, u32 depth);
+  std::string shuffle(TypeIndex type, u32 depth);
+  std::string from_vector(TypeIndex lane, u32 depth);
+  std::optional<std::string> call(TypeIndex result, u32 depth);
+  std::string binary(std::string_view pattern, TypeIndex type, u32 depth);
+
+  // statements.cpp
+  void line(const std::string& text) { out_ += std::string(2 * size_t{indent_}, ' ') + text + '\n'; }
+  void block(const std::string& head, std::vector<Place> bound, u32 statements, const std::string& first_line = "");
+  void statement();
+  void declaration(TypeIndex type, bool is_unknown);
+  void assignment();
+  void branch();
+  void match();
+  void match_variants(TypeIndex type);
+  void loop();
+  void loop_body(const std::string& head, std::vector<Place> bound, u32 trips, const std::string& first_line = "");
+  void array_loop();
+  void jump();
+  void show(const Place& place);
+  std::string fresh_name(char letter) { return letter + std::to_string(name_count_++); }
+
+  // generator.cpp
+  void add_global();
+  void add_function();
+  void add_generic_function();
+  void function_body(const std::string& head, const Callee& callee, u32 statements);
+
+  SeededRandom random_;
+  std::string prefix_;
+  std::string out_;
+  u32 indent_ = 0;
+  u32 name_count_ = 0;
+
+  std::vector<SourceType> types_;
+  std::vector<TypeIndex> numbers_;  // the program's own
+  std::vector<TypeIndex> values_;   // all that a variable may hold
+  std::vector<Callee> callees_;
+  std::vector<std::string> generics_;  // each takes two integers of one type
+  bool may_trap_ = false;
+  u32 left_out_ = 0;  // a bit for each kind of statement
+
+  std::vector<Place> scope_;
+  std::vector<std::string> loop_labels_;
+  std::optional<TypeIndex> result_;  // none where `return` is not allowed
+  u32 trips_ = 1;                    // how often the current statement may run in one call
+  u32 cost_ = 0;                     // how many statements one call may run
+  u32 statements_left_ = 0;
+  bool is_plain_ = false;  // only assignments, without calls or division: for the vectorizer, and for `defer`
+};
+
+}  // namespace nx::fuzz
