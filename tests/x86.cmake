@@ -1,6 +1,6 @@
 # The cases and the benchmark programs on the host, compiled and interpreted.
 
-set(programs tests/cases/language tests/cases/pitfalls tests/cases/intrinsics)
+set(programs tests/cases/language tests/cases/pitfalls tests/cases/intrinsics tests/cases/vectorize)
 nx_add_cases(cases.errors FOLDERS tests/cases/errors)
 nx_add_cases(cases.interp FOLDERS ${programs} OPTIONS --interp)
 nx_add_cases(cases.interp.O2 FOLDERS ${programs} OPTIONS --interp -O2)

@@ -122,7 +122,7 @@ RegisterArguments pass_arguments(Selector& s, const Instr& instr, const Signatur
 
 i64 direct_callee(const Selector& s, const Instr& instr) {
   if (instr.op == Op::Call) return instr.aux;
-  const Value& pointer = s.body()[instr.inline_operands[0]];
+  const Value& pointer = s.body()[s.body().operands(instr)[0]];
   return pointer.kind == ValueKind::FuncAddr ? static_cast<i64>(pointer.bits) : kIndirect;
 }
 
@@ -169,7 +169,7 @@ void select_call(Selector& s, const Instr& instr) {
   call.mode = passed.mode;
   if (callee == kIndirect) {
     // The epilogue before a tail call leaves r11 alone.
-    const VReg pointer = s.reg(instr.inline_operands[0]);
+    const VReg pointer = s.reg(s.body().operands(instr)[0]);
     s.code().add_operand(is_tail ? operands::use_fixed(pointer, physical(R11)) : operands::use(pointer));
   }
   for (u32 position = 0; position < passed.count; ++position) s.code().add_operand(passed.uses[position]);

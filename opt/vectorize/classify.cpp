@@ -88,6 +88,7 @@ class Classifier {
 
   bool add_block(BlockId block) {
     if (block != loop_.header) {
+      if (body_.predecessors(block).size() > 1 && plan_.runs_every_turn(block)) merge_stores(block);
       for (const ValueId param : body_.params(block)) {
         if (!add_merged(block, param)) return false;
       }
@@ -97,6 +98,25 @@ class Classifier {
       if (!add_instr(id)) return false;
     }
     return true;
+  }
+
+  Access* last_access_in(BlockId block) {
+    for (u32 place = plan_.accesses.size(); place-- > 0;) {
+      if (body_[plan_.accesses[place].instr].block == block) return &plan_.accesses[place];
+    }
+    return nullptr;
+  }
+
+  void merge_stores(BlockId join) {
+    const std::span<const BlockId> arms = body_.predecessors(join);
+    const auto ends_in_store = [&](BlockId arm) {
+      const Access* last = last_access_in(arm);
+      return last != nullptr && last->is_store && last->is_same_place(plan_.accesses.back());
+    };
+    if (!std::all_of(arms.begin(), arms.end(), ends_in_store)) return;
+    for (const BlockId arm : arms) last_access_in(arm)->is_deferred = true;
+    plan_.accesses.back().is_deferred = false;
+    plan_.accesses.back().is_certain = true;
   }
 
   // A choice among the running results of one reduction is one of them.
@@ -190,6 +210,7 @@ class Classifier {
     if (is_store && pointer.step == 0) return plan_.refuse("every iteration stores to the same place");
     Access access{id, is_store, size_of(type), instr.inline_operands[0], instr.imm, pointer.step, pointer.start};
     access.address.constant += static_cast<u64>(instr.imm);
+    access.is_certain = plan_.runs_every_turn(instr.block);
     plan_.accesses.push_back(access);
     plan_.final_test.reset();
     has_stored_ |= is_store;

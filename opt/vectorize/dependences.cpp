@@ -14,11 +14,6 @@ constexpr u32 kMostOverlapTests = 16;
 // A load that straddles two stores waits until they have left the processor; this many vectors later they have.
 constexpr i64 kVectorsInFlight = 4;
 
-bool is_same_place(const Access& a, const Access& b) {
-  return a.address.terms == b.address.terms && a.address.constant == b.address.constant && a.step == b.step &&
-         a.size == b.size;
-}
-
 // The stack slot or global that an address lies in, if that is plain.
 ValueId object_of(const Body& body, const Access& access) {
   ValueId pointer = access.pointer;
@@ -54,8 +49,8 @@ bool allows_distance(Plan& plan, const Access& earlier, const Access& later) {
 
 bool add_overlap(Plan& plan, Overlap added) {
   const bool is_known = std::any_of(plan.overlaps.begin(), plan.overlaps.end(), [&](Overlap known) {
-    return is_same_place(plan.accesses[known.earlier], plan.accesses[added.earlier]) &&
-           is_same_place(plan.accesses[known.later], plan.accesses[added.later]);
+    return plan.accesses[known.earlier].is_same_place(plan.accesses[added.earlier]) &&
+           plan.accesses[known.later].is_same_place(plan.accesses[added.later]);
   });
   if (!is_known) plan.overlaps.push_back(added);
   return plan.overlaps.size() <= kMostOverlapTests || plan.refuse("too many of its pointers may overlap");
@@ -64,6 +59,7 @@ bool add_overlap(Plan& plan, Overlap added) {
 bool check_pair(Plan& plan, Overlap pair) {
   const Access& earlier = plan.accesses[pair.earlier];
   const Access& later = plan.accesses[pair.later];
+  if (earlier.is_deferred || later.is_deferred) return true;
   if ((!earlier.is_store && !later.is_store) || are_apart(plan.body, earlier, later)) return true;
   if (earlier.address.terms == later.address.terms && earlier.step == later.step && earlier.size == later.size) {
     return allows_distance(plan, earlier, later);
@@ -76,10 +72,9 @@ bool check_access(Plan& plan, const Access& access) {
   if (access.step != 0 && access.step != access.size && access.step != -i64{access.size}) {
     return plan.refuse("it does not access consecutive elements");
   }
-  const auto is_certain = [&](const Access& other) { return plan.runs_every_turn(plan.body[other.instr].block); };
-  if (is_certain(access)) return true;
+  if (access.is_certain || access.is_deferred) return true;
   if (access.is_store) return plan.refuse("a store is conditional");
-  const auto covers = [&](const Access& other) { return is_same_place(access, other) && is_certain(other); };
+  const auto covers = [&](const Access& other) { return other.is_certain && access.is_same_place(other); };
   return std::any_of(plan.accesses.begin(), plan.accesses.end(), covers) || plan.refuse("a load is conditional");
 }
 

@@ -48,7 +48,10 @@ ValueId Guards::in_turn(Builder& code, ValueId value, ValueId turn) {
 void Guards::expect(ValueId condition) {
   if (plan_.body.integer_constant(condition) == 1) return;
   const BlockId passed = plan_.body.add_block();
-  code_.branch(condition, passed, scalar_);
+  const BlockId failed = plan_.body.add_block();
+  code_.branch(condition, passed, failed);
+  code_.move_to_end(failed);
+  code_.jump(scalar_);
   code_.move_to_end(passed);
 }
 

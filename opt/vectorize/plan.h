@@ -43,6 +43,9 @@ struct Reduction {
   ValueId param;
   ValueId next;
   Op op = Op::None;  // a subtraction counts as an addition, unless it is of floats
+  // Of a 32-bit sum of short numbers or of their products: the extensions, of which the second may be none. The
+  // target adds those in pairs, so the sums have half the lanes.
+  std::array<ValueId, 2> factors;
 };
 
 // What must hold in each turn that a vector loop does. The operands are affine.
@@ -63,6 +66,14 @@ struct Access {
   i64 offset = 0;
   i64 step = 0;
   Sum address;  // with the offset
+  // Where each arm of a branch ends in a store to one place, the last arm's stands for them all.
+  bool is_deferred = false;
+  bool is_certain = false;  // made in every turn
+
+  bool is_same_place(const Access& other) const {
+    return address.terms == other.address.terms && address.constant == other.address.constant && step == other.step &&
+           size == other.size;
+  }
 };
 
 // Two places in Plan::accesses, of which at least one is a store, that only a test at run time can tell apart.
@@ -96,6 +107,10 @@ class Plan {
   }
   Shape shape_of(ValueId value) const { return is_inside(value) ? facts_[places_[value]].shape : Shape::Affine; }
   i64 step_of(ValueId value) const { return is_inside(value) ? facts_[places_[value]].step : 0; }
+
+  bool is_summed_in_pairs(ValueId value) const {
+    return shape_of(value) == Shape::Reduction && reductions[facts_[places_[value]].reduction].factors[0];
+  }
 
   bool runs_every_turn(BlockId block) const { return dominators.dominates(block, loops[loop].latch); }
   // What a parameter of the header gets from outside, and from the turn before.

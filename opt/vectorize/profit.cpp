@@ -24,9 +24,38 @@ bool is_inner_branch(const Plan& plan, BlockId block) {
          plan.loops.contains(plan.loop, targets[1]);
 }
 
+// Whether it extends a number that fits `i16`.
+bool extends_short(const Body& body, ValueId value) {
+  const Instr* source = body.definition(value);
+  if (source == nullptr || (source->op != Op::Sext && source->op != Op::Zext)) return false;
+  const TypeId from = body.type_of(source->inline_operands[0]);
+  return from == kI8 || (from == kI16 && source->op == Op::Sext);
+}
+
+void find_factors(const Plan& plan, Reduction& reduction) {
+  const Body& body = plan.body;
+  const Instr* sum = body.definition(reduction.next);
+  if (sum == nullptr || sum->op != Op::Add || sum->type != kI32) return;
+  const u32 running = sum->inline_operands[0] == reduction.param ? 0 : 1;
+  const Operation pairs{Op::VDotPairs, vector_type(kI32, 16), vector_type(kI16, 16)};
+  if (sum->inline_operands[running] != reduction.param ||
+      !legality_of(plan.target.arch).is_native(plan.target.features, pairs))
+    return;
+  const ValueId term = sum->inline_operands[1 - running];
+  const Instr* product = body.definition(term);
+  if (extends_short(body, term)) reduction.factors = {term};
+  if (product == nullptr || product->op != Op::Mul) return;
+  const std::array factors{product->inline_operands[0], product->inline_operands[1]};
+  if (extends_short(body, factors[0]) && extends_short(body, factors[1])) reduction.factors = factors;
+}
+
 void need_operands(Plan& plan, ValueId value) {
   const Body& body = plan.body;
-  if (const Instr* instr = body.definition(value)) {
+  if (plan.is_summed_in_pairs(value)) {
+    for (const ValueId factor : plan.reductions[plan[value].reduction].factors) {
+      if (factor) need(plan, body.definition(factor)->inline_operands[0]);
+    }
+  } else if (const Instr* instr = body.definition(value)) {
     if (instr->op == Op::Load) return;
     for (const ValueId operand : body.operands(*instr)) need(plan, operand);
   } else if (body[value].block != plan.loops[plan.loop].header) {
@@ -39,7 +68,10 @@ void mark_needed(Plan& plan) {
   for (const Access& access : plan.accesses) {
     if (access.is_store) need(plan, body.operand(access.instr, 1));
   }
-  for (const Reduction& reduction : plan.reductions) need(plan, reduction.next);
+  for (Reduction& reduction : plan.reductions) {
+    find_factors(plan, reduction);
+    need(plan, reduction.next);
+  }
   for (const BlockId block : plan.loops.blocks(plan.loop)) {
     if (is_inner_branch(plan, block)) need(plan, body.operand(body.terminator(block), 0));
   }
@@ -91,35 +123,47 @@ std::optional<u32> widened_cost(const Plan& plan, const Instr& instr) {
   return op == Op::None ? std::nullopt : std::optional(cost(op));
 }
 
+u32 registers_for(const Plan& plan, u32 lane_bytes) {
+  return std::max(1U, plan.lanes * lane_bytes / vector_register_bytes(plan.target));
+}
+
+// Of a value that is needed as a vector.
+std::optional<u32> cost_of_value(const Plan& plan, ValueId value) {
+  const Body& body = plan.body;
+  const TypeId type = body.type_of(value);
+  const Instr* instr = body.definition(value);
+  const Shape shape = plan.shape_of(value);
+  if (type == kPtr) return std::nullopt;
+  if (plan.is_uniform(value) || (shape == Shape::Reduction && body[value].block == plan.loops[plan.loop].header))
+    return 0;
+  if (plan.is_summed_in_pairs(value)) return 4 * registers_for(plan, 2);
+  if (shape == Shape::Reduction && is_float(type)) return 2 * plan.lanes;
+  if (instr == nullptr || shape == Shape::Affine) return registers_for(plan, size_of(type));
+  return widened_cost(plan, *instr);
+}
+
+// Of the widest lanes that making the value takes.
+u32 lane_bytes_for(const Plan& plan, ValueId value) {
+  if (plan.is_summed_in_pairs(value)) return 2;
+  const Instr* instr = plan.body.definition(value);
+  const bool has_vector_operand = instr != nullptr && instr->op != Op::Load && plan.shape_of(value) != Shape::Affine;
+  const u32 own = size_of(plan.body.type_of(value));
+  return has_vector_operand ? std::max(own, size_of(plan.body.type_of(instr->inline_operands[0]))) : own;
+}
+
 // Of one turn of the vector loop.
 std::optional<u32> vector_loop_cost(Plan& plan) {
   const Body& body = plan.body;
-  const auto registers = [&](TypeId lane) {
-    return std::max(1U, plan.lanes * size_of(lane) / vector_register_bytes(plan.target));
-  };
   u32 total = kCountingCost;
   for (const ValueId value : plan.values) {
-    if (!plan[value].is_needed) continue;
-    const TypeId type = body.type_of(value);
-    const Instr* instr = body.definition(value);
-    if (type == kPtr) return std::nullopt;
-    if (plan.is_uniform(value) ||
-        (instr == nullptr && body[value].block == plan.loops[plan.loop].header && plan[value].shape != Shape::Affine))
-      continue;
-    if (plan[value].shape == Shape::Reduction && is_float(type)) {
-      total += 2 * plan.lanes;
-    } else if (instr == nullptr || plan[value].shape == Shape::Affine) {
-      total += registers(type);
-    } else if (const std::optional<u32> cost = widened_cost(plan, *instr)) {
-      total += *cost;
-    } else {
-      return std::nullopt;
-    }
+    const std::optional<u32> cost = plan[value].is_needed ? cost_of_value(plan, value) : 0;
+    if (!cost) return std::nullopt;
+    total += *cost;
   }
   for (const Access& access : plan.accesses) {
     if (!access.is_store) continue;
     if (body.type_of(body.operand(access.instr, 1)) == kPtr) return std::nullopt;
-    total += registers(integer_type(access.size)) * (access.step < 0 ? 3 : 1);
+    total += registers_for(plan, access.size) * (access.step < 0 ? 3 : 1);
   }
   return total;
 }
@@ -162,11 +206,7 @@ bool choose_lanes(Plan& plan) {
   mark_needed(plan);
   u32 widest = 0;
   for (const ValueId value : plan.values) {
-    if (!plan[value].is_needed) continue;
-    widest = std::max(widest, size_of(plan.body.type_of(value)));
-    const Instr* instr = plan.body.definition(value);
-    if (instr == nullptr || instr->op == Op::Load || plan[value].shape == Shape::Affine) continue;
-    widest = std::max(widest, size_of(plan.body.type_of(instr->inline_operands[0])));
+    if (plan[value].is_needed) widest = std::max(widest, lane_bytes_for(plan, value));
   }
   for (const Access& access : plan.accesses) widest = std::max(widest, access.is_store ? access.size : 0);
   if (widest == 0) return plan.refuse("it has no work for vectors");

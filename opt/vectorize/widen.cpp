@@ -43,14 +43,17 @@ class Widener {
     for (u32 i = 0; i < results.size(); ++i) {
       const Reduction& reduction = plan_.reductions[i];
       const ValueId last = vector_of(reduction.next);
-      results[i] = is_vector(body_.type_of(last))
-                       ? code_.binary(reduction.op, results[i], lanes_.folded(reduction.op, last))
-                       : last;
+      const bool is_in_order = !is_vector(body_.type_of(last));
+      results[i] =
+          is_in_order ? last : code_.binary(reduction.op, results[i], lanes_of(reduction).folded(reduction.op, last));
     }
   }
 
  private:
   ValueId& slot(ValueId value) { return vectors_[plan_.place_of(value)]; }
+  LaneBuilder lanes_of(const Reduction& reduction) const {
+    return {code_, lanes_.lanes / (reduction.factors[0] ? 2 : 1)};
+  }
   bool is_counter(ValueId value) {
     return plan_[value].is_needed && plan_[value].shape == Shape::Affine && plan_[value].step != 0;
   }
@@ -61,8 +64,9 @@ class Widener {
       arguments_.push_back(initial);
     };
     arguments_.push_back(from);
-    for (u32 i = 0; i < results.size(); ++i)
-      carry(plan_.reductions[i].param, empty_accumulator(plan_.reductions[i].op, results[i]));
+    for (u32 i = 0; i < results.size(); ++i) {
+      carry(plan_.reductions[i].param, empty_accumulator(plan_.reductions[i], results[i]));
+    }
     for (const ValueId value : plan_.values) {
       if (!is_counter(value)) continue;
       const ValueId start = lanes_.splat(guards_.in_turn(code_, value, from));
@@ -71,13 +75,13 @@ class Widener {
     code_.jump(loop, arguments_.items());
   }
 
-  ValueId empty_accumulator(Op op, ValueId so_far) {
-    const TypeId type = body_.type_of(so_far);
-    if (is_float(type)) return so_far;
-    switch (op_info(op).laws.identity) {
-      case Identity::Zero: return code_.constant(lanes_.type(type), 0);
-      case Identity::One: return code_.constant(lanes_.type(type), 1);
-      case Identity::AllOnes: return code_.constant(lanes_.type(type), -1);
+  ValueId empty_accumulator(const Reduction& reduction, ValueId so_far) {
+    if (is_float(body_.type_of(so_far))) return so_far;
+    const TypeId type = lanes_of(reduction).type(body_.type_of(so_far));
+    switch (op_info(reduction.op).laws.identity) {
+      case Identity::Zero: return code_.constant(type, 0);
+      case Identity::One: return code_.constant(type, 1);
+      case Identity::AllOnes: return code_.constant(type, -1);
       case Identity::None: break;
     }
     // A minimum or maximum may see a value twice.
@@ -175,15 +179,17 @@ class Widener {
     bool is_descending = false;
   };
 
+  const Access& access_of(InstrId id) const {
+    return *std::find_if(plan_.accesses.begin(), plan_.accesses.end(),
+                         [&](const Access& access) { return access.instr == id; });
+  }
+
   Place place_of(InstrId id) {
-    const auto find = [&](const auto& test) -> const Access& {
-      return *std::find_if(plan_.accesses.begin(), plan_.accesses.end(), test);
-    };
-    const Access& access = find([&](const Access& other) { return other.instr == id; });
+    const Access& access = access_of(id);
     const auto distance = [&](const Access& other) {
       return static_cast<i64>(access.address.constant - other.address.constant);
     };
-    const Access& leader = find([&](const Access& other) {
+    const Access& leader = *std::find_if(plan_.accesses.begin(), plan_.accesses.end(), [&](const Access& other) {
       return other.address.terms == access.address.terms && other.step == access.step &&
              distance(other) > -kFarthestNeighbour && distance(other) < kFarthestNeighbour;
     });
@@ -203,7 +209,15 @@ class Widener {
 
   void widen_store(InstrId id) {
     const ValueId value = body_.operand(id, 1);
-    const ValueId stored = body_.type_of(value) == kBool ? as_number(value, kI8) : vector_of(value);
+    ValueId stored = body_.type_of(value) == kBool ? as_number(value, kI8) : vector_of(value);
+    if (deferred_) {
+      const ValueId others = code_.bitcast(std::exchange(deferred_, {}), body_.type_of(stored));
+      stored = blend(block_mask(body_[id].block), stored, others);
+    }
+    if (access_of(id).is_deferred) {
+      deferred_ = stored;
+      return;
+    }
     const Place place = place_of(id);
     lanes_.store(place.pointer, place.is_descending ? lanes_.reversed(stored) : stored, place.offset);
   }
@@ -232,9 +246,22 @@ class Widener {
     return result;
   }
 
+  ValueId widen_in_pairs(const Reduction& reduction) {
+    const auto shorts = [&](ValueId extension) {
+      if (!extension) return code_.constant(lanes_.type(kI16), 1);
+      const bool is_signed = body_.definition(extension)->op == Op::Sext;
+      return lanes_.resized(vector_of(body_.definition(extension)->inline_operands[0]), kI16, is_signed);
+    };
+    const ValueId sums = slot(reduction.param);
+    const ValueId pairs =
+        code_.emit(Op::VDotPairs, body_.type_of(sums), {shorts(reduction.factors[0]), shorts(reduction.factors[1])});
+    return code_.binary(Op::VAdd, sums, pairs);
+  }
+
   ValueId widen_computed(const Instr& instr) {
     const ValueId a = instr.inline_operands[0];
     const ValueId b = instr.inline_operands[1];
+    if (plan_.is_summed_in_pairs(instr.result)) return widen_in_pairs(plan_.reductions[plan_[instr.result].reduction]);
     if (plan_[instr.result].shape == Shape::Reduction && is_float(instr.type)) return widen_in_order(instr);
     if (instr.op == Op::Zext && body_.type_of(a) == kBool) return as_number(a, instr.type);
     if (instr.op == Op::Select) {
@@ -282,6 +309,7 @@ class Widener {
   std::span<ValueId> masks_;
   ArenaVector<ValueId> arguments_;
   ValueId turn_;
+  ValueId deferred_;  // what the arms so far have stored
 };
 
 }  // namespace
