@@ -41,6 +41,7 @@ inline constexpr Message kVariadicDefinition{"variadic-definition", "only an `ex
 inline constexpr Message kExternBody{"extern-body", "an `extern` function has no body"};
 
 // Names.
+inline constexpr Message kNeedsSystem{"needs-system", "`{}` needs an operating system, which {} lacks"};
 inline constexpr Message kUnknownName{"unknown-name", "unknown name `{}`"};
 inline constexpr Message kUnknownMember{"unknown-member", "`{}` has no {} `{}`"};
 inline constexpr Message kNotInFile{"not-in-file", "`{}` declares no `{}`"};

@@ -124,6 +124,18 @@ void Checker::finish_pending() {
   }
 }
 
+bool Checker::report_missing_service(FileId file, std::string_view name) {
+  if (!files_[file].is_std || !name.starts_with("system_")) return false;
+  for (InstanceId at = last_checked_instance(); at; at = instance_states_[at].first_user) {
+    const Site use = instance_states_[at].first_use;
+    if (!use.span.file || files_[use.span.file].is_std) continue;
+    error(use, kNeedsSystem, {program.instances[at].name, target_name(program.target)})
+        .with_fix("put the call in `when !target(\"none\") { ... }`, or choose a target with a system");
+    return true;
+  }
+  return false;
+}
+
 OriginId Checker::add_origin(Origin origin) {
   constexpr u32 kDeepest = 64;
   constexpr u32 kMost = 100'000;

@@ -105,6 +105,8 @@ class Checker {
   DeclarationId find_own(FileId file, NameId name);
   // Whether a name may be missing only because of an error that was reported.
   bool may_lack_names(FileId file) const;
+  // Where std/ names a `system_` function that the target lacks, this blames the program's call that leads there.
+  bool report_missing_service(FileId file, std::string_view name);
   // A private name that an import would otherwise offer, or else one that a file imported with `as` has.
   DeclarationId find_hidden(FileId file, NameId name);
   bool is_visible(DeclarationId declaration, FileId file) const;
@@ -178,6 +180,8 @@ class Checker {
     DeclarationId declaration;  // absent for a test
     TypeList arguments;
     OriginId origin;
+    Site first_use;
+    InstanceId first_user;
   };
 
   // checker.cpp
@@ -186,6 +190,9 @@ class Checker {
   void choose_entry();
   void check_exports();
   void finish_pending();
+  InstanceId last_checked_instance() const {
+    return checked_instances_ == 0 ? InstanceId() : InstanceId(checked_instances_ - 1);
+  }
   OriginId add_origin(Origin origin);
   Diagnostic& discard(const Message& message);
 

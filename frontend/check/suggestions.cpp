@@ -70,7 +70,7 @@ std::string BodyChecker::did_you_mean(const NearestName& nearest) {
 void BodyChecker::report_unknown_name(NodeId node) {
   const NameId name = tree_.name(node);
   if (is_blank(node)) return void(error(node, kBlankValue));
-  if (checker_.may_lack_names(file())) return;
+  if (checker_.may_lack_names(file()) || checker_.report_missing_service(file(), tree_.text(node))) return;
   if (checker_.error_count() > kMostSearches) return void(error(node, kUnknownName, {name}));
   const DeclarationId hidden = checker_.find_hidden(file(), name);
   if (hidden && checker_.is_private(name)) {

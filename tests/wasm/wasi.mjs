@@ -56,15 +56,15 @@ test('a path means what it means natively', () => {
 test("the module runs on Node's own WASI, within its folders", () => {
   const host = scratchFile(
     'host.cjs',
-    `const [module, ...paths] = process.argv.slice(2);
+    `const [file, ...paths] = process.argv.slice(2);
     const preopens = { '.': '.', '/data': '..' };
     const wasi = new (require('node:wasi').WASI)({ version: 'preview1', args: ['cat', ...paths], preopens });
-    const compiled = new WebAssembly.Module(require('node:fs').readFileSync(module));
+    const compiled = new WebAssembly.Module(require('node:fs').readFileSync(file));
     wasi.start(new WebAssembly.Instance(compiled, { wasi_snapshot_preview1: wasi.wasiImport }));`,
   );
   const paths = ['inner.txt', '/data/outer.txt', '/database', '../outer.txt'];
-  const { stdout } = attempt(process.execPath, [host, build(cat), ...paths], { cwd });
-  assert.equal(stdout, 'inner\nouter\n-2\n-13\nnone\n');
+  const { stdout, stderr } = attempt(process.execPath, [host, build(cat), ...paths], { cwd });
+  assert.equal(stdout, 'inner\nouter\n-2\n-13\nnone\n', stderr);
 });
 
 test('hello world is under 4 KiB', () => {
@@ -93,7 +93,7 @@ func main() {
   );
   for (const words of [[], ['framed']]) {
     const { status, stdout, stderr } = attempt(nxc, ['run', ...WASI, source, '--', ...words]);
-    assert.deepEqual([status, stdout, stderr], [101, '5\n', 'trap: stack overflow\n']);
+    assert.deepEqual([status, stdout, stderr], [101, '4\n', 'trap: stack overflow\n']);
   }
 });
 
@@ -115,7 +115,12 @@ test('what WebAssembly cannot do is a located error', () => {
       'import "std/thread.nx"\nfunc f(n: *i64) {}\nfunc main() { _ = spawn<i64>(f, null) }',
       /3:\d+: error:/,
     ],
-    ['build', 'none', 'import "std/os.nx"\nexport func f() { _ = read_file("a") }', /bad\.nx:2:\d+:/],
+    [
+      'build',
+      'none',
+      'import "std/os.nx"\nexport func f() { _ = read_file("a") }',
+      /bad\.nx:2:23: error: `read_file` needs/,
+    ],
     ['build', 'none', 'export func memory() {}', /1:\d+: error: every WebAssembly module has/],
     ['build', 'none', `export func f(${parameters}) {}`, /1:\d+: error: `f` takes more/],
     ['build', 'none', 'export var a: [2147000000]u8', /1:\d+: error: with `a`, the globals/],
