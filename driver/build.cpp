@@ -1,5 +1,6 @@
 #include "driver/build.h"
 
+#include "driver/devices.h"
 #include "driver/header/c_header.h"
 #include "driver/messages.h"
 #include "driver/native.h"
@@ -65,6 +66,8 @@ bool load_for_output(Compilation& compilation, SourceProvider& provider, Emit em
 }
 
 std::optional<std::string> build_output(Compilation& compilation, Emit emit) {
+  const bool is_run = emit == Emit::Executable || emit == Emit::Object || emit == Emit::Shared;
+  if (is_run && !check_output_can_launch(compilation)) return std::nullopt;
   if (compilation.module().target.arch == Arch::Wasm && emit != Emit::Ir) return build_wasm(compilation, emit);
   switch (emit) {
     case Emit::Executable: return build_executable(compilation);

@@ -1,5 +1,6 @@
 #include "driver/compilation.h"
 
+#include "driver/devices.h"
 #include "driver/diagnostics_json.h"
 #include "driver/messages.h"
 #include "driver/runtime_setting.h"
@@ -39,7 +40,7 @@ bool check_input(Compilation& compilation, SourceProvider& provider, Entry entry
                                  .unchecked = options.unchecked};
   SourcesWithSetting sources(provider, options);
   compilation.program = check_program(frontend, sources, compilation.sources, compilation.diagnostics);
-  return compilation.program != nullptr;
+  return compilation.program != nullptr && check_target_can_launch(compilation);
 }
 
 bool load_input(Compilation& compilation, SourceProvider& provider, Entry entry, u32 test_index) {

@@ -26,6 +26,9 @@ struct Options {
   bool check_all_std = false;
   std::vector<std::string> libraries;
   std::vector<std::string> library_dirs;
+  bool interprets = false;        // the program is to run in the interpreter
+  std::string device = "interp";  // where `launch` runs
+  u32 lanes = 32;                 // of a subgroup on that one
 
   Colour colour = Colour::No;
   bool json_diagnostics = false;

@@ -16,6 +16,9 @@ inline constexpr Message kNoSuchOutput{"no-such-output", "`--emit {}` is not for
 inline constexpr Message kNoSuchFunction{"no-such-function", "the program reaches no function named `{}`"};
 inline constexpr Message kPathNotForDepfile{"path-not-for-depfile", "a depfile cannot name `{}`"};
 inline constexpr Message kWrongOption{"wrong-option", "the option `{}` is wrong: {}"};
+inline constexpr Message kLaunchNotOffered{"launch-not-offered", "`launch` is not available on {}"};
+inline constexpr Message kLaunchNeedsRun{"launch-needs-run",
+                                         "a built program cannot launch on the device `{}`, which is part of nxc"};
 inline constexpr Message kInternalError{"internal-error", "internal error: {}"};
 inline constexpr Message kNotForThisMachine{"not-for-this-machine", "code for {} cannot run in this process"};
 inline constexpr Message kHostLacksFeatures{"host-lacks-features", "this processor lacks {}, which --cpu asks for"};

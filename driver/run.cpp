@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "driver/build.h"
+#include "driver/devices.h"
 #include "driver/messages.h"
 #include "driver/wasm.h"
 #include "ir/interp/machine.h"
@@ -19,10 +20,12 @@ void print_report(Compilation& compilation) { write_all(STDERR_FILENO, take_repo
 void run_on_host(Compilation& compilation, const Object& object, std::span<const std::string> arguments) {
   const Libraries libraries{compilation.options.libraries, compilation.options.library_dirs};
   const std::optional<LoadedImage> image = load_image(object, libraries, link_errors_of(compilation));
-  if (!image) return;
+  const std::optional<KernelDevice> kernels = image ? open_device(compilation) : std::nullopt;
+  if (!kernels) return;
   print_report(compilation);
   const SymbolId start = object.function_symbols[compilation.module().routine(Routine::Start)];
-  run_in_process(symbol_address(object, image->layout, start), arguments, compilation.diagnostics);
+  run_in_process(symbol_address(object, image->layout, start), arguments, kernels->device.get(),
+                 compilation.diagnostics);
 }
 
 std::optional<int> run_wasi(Compilation& compilation, std::span<const std::string> arguments) {
@@ -42,12 +45,14 @@ std::optional<int> run_compiled(Compilation& compilation, std::span<const std::s
 
 std::optional<int> run_interpreted(Compilation& compilation, std::span<const std::string> arguments) {
   if (!check_whole_program(compilation)) return std::nullopt;
+  const std::optional<KernelDevice> kernels = open_device(compilation);
+  if (!kernels) return std::nullopt;
   const std::unique_ptr<BodyProvider> bodies = optimize_bodies(compilation);
   print_report(compilation);
   interp::HostOptions options{.arguments = {arguments.begin(), arguments.end()}};
   for (char** entry = environ; *entry != nullptr; ++entry) options.environment.emplace_back(*entry);
   const std::unique_ptr<interp::Host> host = interp::make_host(compilation.module().target, std::move(options));
-  const interp::Outcome outcome = interp::Machine(*bodies, *host).run_program();
+  const interp::Outcome outcome = interp::Machine(*bodies, *host, kernels->device.get()).run_program();
   write_all(STDERR_FILENO, outcome.report);
   return interp::exit_status(outcome);
 }

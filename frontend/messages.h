@@ -151,6 +151,23 @@ inline constexpr Message kLaneNumber{"lane-number", "there is no lane {}: the tw
 inline constexpr Message kIntrinsicNotOffered{"intrinsic-not-offered", "`{}` is not available on {}"};
 inline constexpr Message kIntrinsicNeedsFeature{"intrinsic-needs-feature", "`{}` needs {}, which the chosen CPU lacks"};
 
+// Kernels.
+inline constexpr Message kBlockSize{"block-size", "a block has 1 to {} threads, not {}"};
+inline constexpr Message kKernelResult{"kernel-result", "a kernel has no result"};
+inline constexpr Message kKernelWithoutBody{"kernel-without-body", "a kernel cannot be `extern`"};
+inline constexpr Message kKernelArgumentSize{"kernel-argument-size", "a kernel's arguments may take {} bytes, not {}"};
+inline constexpr Message kNotPlainData{"not-plain-data", "{} cannot hold `{}`"};
+inline constexpr Message kSharedLinkage{"shared-linkage", "shared memory cannot be `extern` or `export`"};
+inline constexpr Message kSharedInitializer{"shared-initializer",
+                                            "shared memory starts as zero, and takes no initialiser"};
+inline constexpr Message kNotAKernel{"not-a-kernel", "`launch` needs a kernel"};
+inline constexpr Message kBlockCounts{"block-counts", "expected a number of blocks or `[x, y, z]`, found `{}`"};
+inline constexpr Message kKernelCalled{"kernel-called", "`{}` is a kernel, which can only be launched"};
+inline constexpr Message kShuffledSize{"shuffled-size", "a shuffled value may take {} bytes, not {}"};
+inline constexpr Message kNotInKernel{"not-in-kernel", "a kernel cannot {}"};
+inline constexpr Message kOnlyInKernel{"only-in-kernel",
+                                       "`{}` exists only in a kernel, and the host reaches this code"};
+
 // Statements.
 inline constexpr Message kUnusedValue{"unused-value", "the value of this expression is not used"};
 inline constexpr Message kDroppedResult{"dropped-result", "this `Result` is dropped, and its error with it"};

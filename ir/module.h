@@ -49,6 +49,7 @@ inline constexpr std::string_view kRoutineNames[] = {"start",         "trap",   
 
 using KernelId = Id<struct KernelTag>;
 inline constexpr u32 kMostBlockThreads = 1024;
+inline constexpr u32 kMostArgumentBytes = 4096;
 
 // A kernel's arguments lie in one block, laid out as the C struct of its parameters.
 struct KernelParam {

@@ -94,6 +94,8 @@ class BodyChecker {
   SourceTypeId resolve_type(NodeId node, bool allows_void = false);
   // `void` may reach a result or a payload through a type parameter, but may not be written there.
   SourceTypeId resolve_result_type(NodeId node);
+  // intrinsics.cpp
+  void report_not_offered(NodeId call, const OpInfo& row, const Target& target);
   // statements.cpp
   void check_body(InstanceId instance);
 
@@ -332,6 +334,18 @@ class BodyChecker {
   void pass_to_system(NodeId argument);
   SourceTypeId check_lane_numbers(NodeId argument, SourceTypeId operand);
   void check_offered(NodeId call, const OpInfo& row);
+
+  // kernels.cpp
+  void check_kernel_attribute(NodeId attribute, Instance& instance);
+  void check_kernel_signature(const Instance& instance, TypeList parameters);
+  bool check_plain_data(NodeId node, SourceTypeId type, std::string_view role);
+  void check_shared(NodeId attribute, NodeId declaration, Variable& variable);
+  SourceTypeId check_launch(NodeId call);
+  void check_block_counts(NodeId node);
+  InstanceId instantiate_kernel(NodeId call, const Entity& kernel);
+  InstanceId instantiate_callee(NodeId name, DeclarationId function, TypeList arguments);
+  SourceTypeId check_indexed_atomic(NodeId call, const OpInfo& first);
+  bool check_shuffled_struct(NodeId call, SourceTypeId type);
 
   // statements.cpp. Those that return a bool say whether the end of the statement can be reached.
   bool check_block(NodeId block);

@@ -22,6 +22,7 @@ Arity arity_of(Builtin builtin) {
     case Rotr: return {2, 2};
     case Fma: return {3, 3};
     case Format: return {2, SIZE_MAX};
+    case Launch: return {2, SIZE_MAX};
     case Assert: return {1, 2};
     case Print:
     case Eprint: return {1, SIZE_MAX};
@@ -50,6 +51,7 @@ SourceTypeId BodyChecker::check_builtin(NodeId call, const Entity& entity, Sourc
     case Sizeof:
     case Alignof: return check_layout_query(call, entity);
     case Bitcast: return check_bitcast(call, entity, expected);
+    case Launch: return check_launch(call);
     case Has: return check_has(call);
     case Target:
     case CpuHas:

@@ -90,7 +90,7 @@ SourceTypeId BodyChecker::check_function_call(NodeId call, const Entity& functio
     const SourceTypeId hint = parts.result || expected == kErrorType ? expected : SourceTypeId();
     if (!infer(inference, name, operands, parts.result, hint)) return reject_call(call);
   }
-  const InstanceId instance = checker_.instantiate(function.declaration, inference.types, site(name));
+  const InstanceId instance = instantiate_callee(name, function.declaration, inference.types);
   if (!instance) return reject_call(call);
   const SourceTypeId type = program_.instances[instance].type;
   note_use(name, {}, type);
@@ -186,7 +186,7 @@ SourceTypeId BodyChecker::check_function_value(NodeId node, const Entity& functi
     if (parts.result) unify(inference, parts.result, element_of(expected));
   }
   if (expected == kErrorType || !finish_inference(inference, node)) return fail(node);
-  const InstanceId instance = checker_.instantiate(function.declaration, inference.types, site(node));
+  const InstanceId instance = instantiate_callee(node, function.declaration, inference.types);
   if (!instance) return fail(node);
   program_.instances[instance].is_address_taken = true;
   note_use(tree_.kind(node) == NodeKind::Generic ? tree_.child(node, 0) : node, {}, program_.instances[instance].type);

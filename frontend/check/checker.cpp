@@ -2,6 +2,7 @@
 #include "frontend/check/checker.h"
 
 #include "frontend/check/body_checker.h"
+#include "frontend/check/kernel_rules.h"
 
 namespace nx::front {
 namespace {
@@ -33,17 +34,20 @@ Checker::Checker(Program& program, const FrontendOptions& options, SourceProvide
 void Checker::run() {
   root_ = load_root();
   if (!root_) return;
+  program.root_file = root_;
   predeclare();
-  if (options_.with_runtime) runtime_ = load_import({}, "std/runtime/core.nx");
+  const bool has_host = program.target.arch != Arch::Gpu;
+  if (options_.with_runtime && has_host) runtime_ = load_import({}, "std/runtime/core.nx");
   declare_new_files();
   for (ChoiceId choice(0); choice.index < choices_.size(); ++choice.index) make_choice(choice);
   are_scopes_complete_ = true;
 
   check_declarations();
-  choose_entry();
+  if (has_host) choose_entry();
   check_exports();
   for (const RuntimeFunction function : kAlwaysNeeded) need_runtime(function);
   finish_pending();
+  if (has_gpu_code && !diagnostics_.has_errors()) finish_kernels();
   if (options_.warnings && !diagnostics_.has_errors()) finish_warnings();
   if (has_index()) finish_index();
 }
@@ -64,7 +68,8 @@ void Checker::check_declaration(DeclarationId declaration) {
       found.file != root_) {
     return;
   }
-  known(declaration, {name_span(declaration)});
+  const bool is_host_code = found.kind == DeclarationKind::Function && !is_kernel(declaration);
+  if (!is_host_code || program.target.arch != Arch::Gpu) known(declaration, {name_span(declaration)});
 }
 
 void Checker::choose_entry() {
@@ -80,7 +85,7 @@ void Checker::choose_entry() {
     const SourceTypeId result = types[type].element;
     const InstanceId instance(declarations_[main].value.reference);
     if (!types.parameters(type).empty() || (result != kVoidType && result != kI64Type && result != kI32Type) ||
-        !program.instances[instance].block) {
+        !program.instances[instance].block || program.instances[instance].is_kernel()) {
       error({name_span(main)}, kBadMain)
           .with_fix("write `func main()` or `func main() -> i64`; `args()` is in std/os.nx");
     }
@@ -134,6 +139,16 @@ bool Checker::report_missing_service(FileId file, std::string_view name) {
     return true;
   }
   return false;
+}
+
+void Checker::finish_kernels() {
+  const DeclarationId main = find_own(root_, known_name("main"));
+  std::vector<InstanceId> entries;
+  for (const InstanceId id : program.instances.ids()) {
+    const DeclarationId declaration = instance_states_[id].declaration;
+    if (!program.instances[id].is_for_gpu && (!declaration || declaration == main)) entries.push_back(id);
+  }
+  check_kernel_rules(*this, entries);
 }
 
 OriginId Checker::add_origin(Origin origin) {

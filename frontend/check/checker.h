@@ -98,6 +98,7 @@ class Checker {
   // Finds a file as `import` does, from the file of `site`. Nothing after an error.
   std::optional<FileContents> read_relative(Span site, std::string& path, bool& is_std);
   bool is_runtime(FileId file) const;
+  bool is_std(FileId file) const { return files_[file].is_std; }
 
   // scopes.cpp
   // Absent if there is none. Reports only that there are two.
@@ -128,11 +129,14 @@ class Checker {
   SourceTypeId array_type(SourceTypeId element, u32 count, Site use);
   // False if it has no layout, which was reported.
   bool lay_out(SourceTypeId type, Site use);
+  // The type itself, or an element, field or payload of it at any depth, whose kind is wanted. Absent if there is none.
+  SourceTypeId find_part(SourceTypeId type, Site use, bool (*is_wanted)(SourceTypeKind));
   bool is_option(SourceTypeId type) const { return types[type].declaration == option_; }
   bool is_result(SourceTypeId type) const { return types[type].declaration == result_; }
 
   // instances.cpp. `arguments` are those of the function's struct or enum, then its own. Absent after an error.
-  InstanceId instantiate(DeclarationId function, TypeList arguments, Site use);
+  InstanceId instantiate(DeclarationId function, TypeList arguments, Site use, bool is_for_gpu = false);
+  bool is_kernel(DeclarationId function) const;
   InstanceId need_runtime(RuntimeFunction function);
 
   Program& program;
@@ -145,6 +149,7 @@ class Checker {
   std::vector<BindingId> innermost_binding;  // by name
   std::vector<ChainLink> chain_links;
   bool is_sketching = false;  // only the index wants what is checked now, so its errors are dropped
+  bool has_gpu_code = false;
 
  private:
   struct FileScope {
@@ -193,6 +198,7 @@ class Checker {
   InstanceId last_checked_instance() const {
     return checked_instances_ == 0 ? InstanceId() : InstanceId(checked_instances_ - 1);
   }
+  void finish_kernels();
   OriginId add_origin(Origin origin);
   Diagnostic& discard(const Message& message);
 

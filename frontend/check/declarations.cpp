@@ -7,8 +7,8 @@ namespace nx::front {
 namespace {
 
 constexpr u32 kLargestAlignment = 4096;
-constexpr std::string_view kFunctionAttributes[] = {"inline", "noinline", "unchecked", "cpu"};
-constexpr std::string_view kDataAttributes[] = {"align"};
+constexpr std::string_view kFunctionAttributes[] = {"inline", "noinline", "unchecked", "cpu", "kernel"};
+constexpr std::string_view kDataAttributes[] = {"align", "shared"};
 
 Linkage linkage_of(const Node& node) {
   if ((node.flags & kIsExtern) != 0) return Linkage::Extern;
@@ -20,7 +20,8 @@ Linkage linkage_of(const Node& node) {
 SourceTypeId BodyChecker::check_signature(DeclarationId function, Instance& instance) {
   const FunctionParts parts = tree_.function_parts(instance.node);
   instance.block = parts.body;
-  instance.linkage = linkage_of(tree_[instance.node]);
+  instance.linkage = instance.is_for_gpu && parts.body ? Linkage::Internal : linkage_of(tree_[instance.node]);
+  if (instance.is_for_gpu) target_ = kGpuTarget;
   for (const NodeId attribute : parts.attributes) check_function_attribute(attribute, instance);
   target_.features = instance.features;
 
@@ -39,6 +40,7 @@ SourceTypeId BodyChecker::check_signature(DeclarationId function, Instance& inst
   instance.never_returns = parts.result && is_never(parts.result);
   const SourceTypeId result = parts.result && !instance.never_returns ? resolve_result_type(parts.result) : kVoidType;
   if (is_foreign) check_foreign_type(parts.result, result);
+  if (instance.is_kernel()) check_kernel_signature(instance, parameters);
   return type_table_.function(parameters, result, (tree_[instance.node].flags & kIsVariadic) != 0);
 }
 
@@ -56,28 +58,10 @@ void BodyChecker::check_receiver_type(NodeId parameter, SourceTypeId type, Decla
 }
 
 void BodyChecker::check_foreign_type(NodeId node, SourceTypeId type) {
-  // Nested generics repeat their members, so each type is visited once.
-  std::vector<SourceTypeId> pending{type};
-  KeyMap<SourceTypeId> seen;
-  while (!pending.empty()) {
-    const SourceTypeId part = pending.back();
-    pending.pop_back();
-    if (types_.is_scalar(part) || part == kVoidType || seen.find(part.index) || !checker_.lay_out(part, site(node)))
-      continue;
-    seen.add(part.index, part);
-    if (kind_of(part) == SourceTypeKind::Vector) {
-      error(node, kVectorAcrossC, {part}).with_fix("pass a pointer to it");
-      return;
-    }
-    if (kind_of(part) == SourceTypeKind::Array) pending.push_back(element_of(part));
-    if (kind_of(part) == SourceTypeKind::Struct) {
-      for (const Field& field : types_.fields(part)) pending.push_back(field.type);
-    } else if (kind_of(part) == SourceTypeKind::TaggedEnum) {
-      for (const Variant& variant : types_.variants(part)) {
-        for (const Field& field : types_.payload(variant)) pending.push_back(field.type);
-      }
-    }
-  }
+  if (types_.is_scalar(type) || type == kVoidType) return;
+  const SourceTypeId vector =
+      checker_.find_part(type, site(node), [](SourceTypeKind kind) { return kind == SourceTypeKind::Vector; });
+  if (vector) error(node, kVectorAcrossC, {vector}).with_fix("pass a pointer to it");
 }
 
 void BodyChecker::check_function_attribute(NodeId attribute, Instance& instance) {
@@ -88,9 +72,11 @@ void BodyChecker::check_function_attribute(NodeId attribute, Instance& instance)
     if (has_arguments(attribute, 0)) instance.inlining = wanted;
   } else if (name == "unchecked") {
     instance.is_unchecked |= has_arguments(attribute, 0);
+  } else if (name == "kernel") {
+    check_kernel_attribute(attribute, instance);
   } else if (name != "cpu") {
     report_unknown_attribute(attribute, "a function", kFunctionAttributes);
-  } else if (has_arguments(attribute, 1)) {
+  } else if (has_arguments(attribute, 1) && !instance.is_for_gpu) {
     const NodeId argument = tree_.child(attribute, 0);
     Target target{target_.arch, target_.system, instance.features};
     const std::string problem = apply_features(target, check_text_constant(argument).value_or(""));
@@ -118,7 +104,7 @@ u32 BodyChecker::check_alignment(NodeList attributes, std::string_view of_what) 
   u32 alignment = 1;
   for (const NodeId attribute : attributes) {
     if (tree_.text(attribute) != "align") {
-      report_unknown_attribute(attribute, of_what, kDataAttributes);
+      report_unknown_attribute(attribute, of_what, std::span(kDataAttributes).first(of_what == "a global" ? 2 : 1));
     } else if (has_arguments(attribute, 1)) {
       const i128 value = check_integer_constant(tree_.child(attribute, 0)).value_or(1);
       if (value >= 1 && value <= kLargestAlignment && std::has_single_bit(static_cast<u32>(value))) {
@@ -151,7 +137,14 @@ Known BodyChecker::check_global(NodeId node) {
   }
   if (!checker_.lay_out(type, site(node))) return {};
   variable.type = type;
-  variable.alignment = std::max(check_alignment(attributes, "a global"), types_[type].alignment);
+  variable.alignment = types_[type].alignment;
+  for (const NodeId attribute : attributes) {
+    if (tree_.text(attribute) == "shared") {
+      check_shared(attribute, node, variable);
+    } else {
+      variable.alignment = std::max(variable.alignment, check_alignment({&attribute, 1}, "a global"));
+    }
+  }
   return {type, program_.variables.add(variable).index};
 }
 

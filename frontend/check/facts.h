@@ -40,6 +40,7 @@ enum class Meaning : u8 {
   Builtin,       // [builtin]
   Intrinsic,     // [position] is its Opcode; `NodeFacts::detail` is the lane count of its T
   Print,         // [format] The format among the arguments is not evaluated
+  Launch,        // [instance] of the kernel, which the first argument names and is not evaluated
   Vector,        // one argument for all lanes, or one for each
 
   // [position] among the enum's variants. As an expression it is a Call with the payload, which has no argument for a
@@ -88,6 +89,7 @@ enum class Builtin : u8 {
   ProgramMain,  // calls `Program::main`
   SourceFiles,
   Sizeof,
+  Launch,
   Alignof,
   Has,
   Target,

@@ -5,29 +5,38 @@
 
 namespace nx::front {
 
-InstanceId Checker::instantiate(DeclarationId function, TypeList arguments, Site use) {
+InstanceId Checker::instantiate(DeclarationId function, TypeList arguments, Site use, bool is_for_gpu) {
   if (std::ranges::count(arguments, kErrorType) > 0 || has_given_up_) return {};
+  is_for_gpu = is_for_gpu || is_kernel(function);
+  has_gpu_code = has_gpu_code || is_for_gpu;
   const u64 hash = hash_types(hash_combine(0, function.index), arguments);
   InstanceId id = instances_.find(hash, [&](InstanceId other) {
-    return instance_states_[other].declaration == function &&
+    return instance_states_[other].declaration == function && program.instances[other].is_for_gpu == is_for_gpu &&
            std::ranges::equal(instance_states_[other].arguments, arguments);
   });
   if (id && !program.instances[id].type) error(use, kCycle, {program.declarations[function].name});
   if (!id) {
     const Declaration declared = program.declarations[function];
     Instance instance{.name = instance_name(function, arguments), .tree = &tree(declared.file), .node = declared.node};
+    instance.is_for_gpu = is_for_gpu;
     id = program.instances.add(instance);
     const OriginId origin = arguments.empty() ? OriginId() : add_origin({.site = use, .instance = id});
     instance_states_.add(InstanceState{function, program.arena.copy(arguments), origin, use, last_checked_instance()});
     instances_.add(hash, id);
     declarations_[function].is_instantiated = true;
-    instance.features = program.target.features;
+    instance.features = is_for_gpu ? FeatureSet() : program.target.features;
     instance.is_unchecked = options_.unchecked;
     instance.type = BodyChecker(*this, *instance.tree, function, arguments, origin).check_signature(function, instance);
     program.instances[id] = std::move(instance);
   }
   const SourceTypeId type = program.instances[id].type;
   return type && type != kErrorType ? id : InstanceId();
+}
+
+bool Checker::is_kernel(DeclarationId function) const {
+  const SyntaxTree& tree = tree_of(function);
+  return std::ranges::any_of(tree.function_parts(program.declarations[function].node).attributes,
+                             [&tree](NodeId attribute) { return tree.text(attribute) == "kernel"; });
 }
 
 std::string Checker::instance_name(DeclarationId function, TypeList arguments) const {

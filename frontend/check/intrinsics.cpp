@@ -82,6 +82,8 @@ SourceTypeId BodyChecker::check_intrinsic(NodeId call, const Entity& intrinsic, 
   const NodeId name = tree_.called_name(call);
   const NodeList arguments = tree_.arguments(call);
   const size_t count = operand_count(first);
+  const bool is_atomic = first.family == Family::Gpu && first.operands[0].is_written;
+  if (is_atomic && arguments.size() == count + 1) return check_indexed_atomic(call, first);
   if (!check_arity(call, count, count + (first.is_variadic ? kMostSystemCallArguments : 0))) return reject_call(call);
   const size_t type_count = takes_type_argument(first) ? 1 : 0;
   const bool is_inferred =
@@ -136,6 +138,10 @@ SourceTypeId BodyChecker::find_operand_type(NodeId call, const OpInfo& row, Sour
 
 // Rows that share a spelling differ in their types.
 const OpInfo* BodyChecker::choose_row(NodeId call, const OpInfo& first, SourceTypeId operand, SourceTypeId result) {
+  const bool is_shuffle =
+      first.family == Family::Gpu && first.result == Pattern::T && (first.types & types::kBool) != 0;
+  if (is_shuffle && kind_of(operand) == SourceTypeKind::Struct)
+    return check_shuffled_struct(call, operand) ? &first : nullptr;
   TypeSet allowed = 0;
   bool fits_operand = false;
   if (types_.is_enum(operand) && !checker_.lay_out(operand, site(call))) return nullptr;
@@ -252,17 +258,26 @@ SourceTypeId BodyChecker::check_lane_numbers(NodeId argument, SourceTypeId opera
   return result;
 }
 
+// Where a GPU is concerned, the answer depends on who calls the function, and kernel_rules.cpp gives it.
 void BodyChecker::check_offered(NodeId call, const OpInfo& row) {
   if (is_available(row.op, target_)) return;
+  if (target_.arch == Arch::Gpu || is_available(row.op, kGpuTarget)) {
+    checker_.has_gpu_code = true;
+  } else {
+    report_not_offered(call, row, target_);
+  }
+}
+
+void BodyChecker::report_not_offered(NodeId call, const OpInfo& row, const Target& target) {
   const NodeId name = tree_.called_name(call);
-  FeatureSet missing = offer_for(row.support, target_.arch).needs;
-  Target enabled = target_;
+  FeatureSet missing = offer_for(row.support, target.arch).needs;
+  Target enabled = target;
   enabled.features.add(missing);
-  missing.remove(target_.features);
+  missing.remove(target.features);
   const std::string portable =
       row.portable.empty() ? say("guard it with `when has({})`", {row.builtin}) : say("use {}", {row.portable});
   if (!is_available(row.op, enabled)) {
-    error(name, kIntrinsicNotOffered, {row.builtin, target_name(target_)}).with_fix(portable);
+    error(name, kIntrinsicNotOffered, {row.builtin, target_name(target)}).with_fix(portable);
     return;
   }
   const std::string features = feature_list(missing);

@@ -178,4 +178,27 @@ bool Checker::lay_out_enum(SourceTypeId type) {
   return set_size(type, start + largest.size, std::max(types[tag].size, largest.alignment), body.site(node));
 }
 
+SourceTypeId Checker::find_part(SourceTypeId type, Site use, bool (*is_wanted)(SourceTypeKind)) {
+  // Nested generics repeat their members, so each type is visited once.
+  std::vector<SourceTypeId> pending{type};
+  KeyMap<SourceTypeId> seen;
+  while (!pending.empty()) {
+    const SourceTypeId part = pending.back();
+    pending.pop_back();
+    const SourceTypeKind kind = types.kind(part);
+    if (is_wanted(kind)) return part;
+    if (kind < SourceTypeKind::Array || seen.find(part.index) || !lay_out(part, use)) continue;
+    seen.add(part.index, part);
+    if (kind == SourceTypeKind::Array) pending.push_back(types[part].element);
+    if (kind == SourceTypeKind::Struct) {
+      for (const Field& field : types.fields(part)) pending.push_back(field.type);
+    } else if (kind == SourceTypeKind::TaggedEnum) {
+      for (const Variant& variant : types.variants(part)) {
+        for (const Field& field : types.payload(variant)) pending.push_back(field.type);
+      }
+    }
+  }
+  return {};
+}
+
 }  // namespace nx::front

@@ -59,6 +59,7 @@ constexpr NamedBuiltin kNamedBuiltins[] = {
     {"assert", Builtin::Assert},
     {"panic", Builtin::Panic},
     {"cpu_has", Builtin::CpuHas},
+    {"launch", Builtin::Launch},
     {"sizeof", Builtin::Sizeof},
     {"alignof", Builtin::Alignof},
     {"has", Builtin::Has},
@@ -75,6 +76,7 @@ constexpr NamedBuiltin kNamedBuiltins[] = {
 
 void Checker::predeclare() {
   prelude_ = add_file("<predeclared>", {.bytes = std::string(kPrelude), .identity = "<predeclared>"}, true);
+  program.prelude_file = prelude_;
   for (const NamedType& named : kNamedTypes) {
     predeclare(named.name, DeclarationKind::Type, {named.type});
     for (u32 width = 0; width < 3 && !named.vectors[0].empty(); ++width) {

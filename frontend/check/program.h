@@ -40,12 +40,14 @@ enum class RuntimeFunction : u8 {
   FormatEnd,
   AppendBegin,
   TextEqual,
+  LaunchKernel,
+  SendLaunch,
 };
 inline constexpr std::string_view kRuntimeFunctionNames[] = {
     "start",        "trap",        "trap_with_text", "memory_copy", "memory_fill", "fma_f32",     "fma_f64",
     "cpu_probe",    "print_begin", "print_end",      "put_text",    "put_str",     "put_signed",  "put_unsigned",
     "put_hex",      "put_char",    "put_bool",       "put_f32",     "put_f64",     "put_variant", "put_padding",
-    "format_begin", "format_end",  "append_begin",   "text_equal"};
+    "format_begin", "format_end",  "append_begin",   "text_equal", "launch_kernel", "send_launch"};
 
 // One call of a runtime function that prints.
 struct FormatPiece {
@@ -81,8 +83,14 @@ struct Instance {
   bool is_address_taken = false;  // it is named other than in a call
   bool never_returns = false;
   bool makes_tail_call = false;
-  bool is_tail_called = false;  // by name
+  bool is_tail_called = false;   // by name
+  bool is_for_gpu = false;       // a kernel, or the instance that kernels call
+  bool is_gpu_only = false;      // the host's instance, which cannot run: it does what only a kernel may
+  std::array<u32, 3> threads{};  // of a kernel's block
+  u32 kernel_number = 0;         // in Program::kernels
   BodyFacts body;
+
+  bool is_kernel() const { return threads[0] != 0; }
 };
 
 // A global `var`.
@@ -92,6 +100,7 @@ struct Variable {
   SourceTypeId type;
   u32 alignment = 1;
   Linkage linkage = Linkage::Internal;
+  bool is_shared = false;
   ConstantId initializer;  // absent when it starts as zero, or is Extern
 };
 
@@ -132,6 +141,10 @@ struct Program {
   Pool<IntervalId, Interval> intervals;
   Arena arena;  // holds what the spans above point to
 
+  FileId root_file;
+  FileId prelude_file;                  // declares Option and Result
+  std::vector<InstanceId> kernels;      // those of the root file, and those that are launched
+  Span first_launch;                    // that the entry reaches, if any does
   InstanceId main;                      // or the chosen test; absent without an entry
   std::vector<std::string> test_names;  // of the root file, in order
   // Start needs an entry; CpuProbe and those that print are present only if used. All are absent without the runtime.

@@ -28,6 +28,7 @@ void BodyChecker::check_body(InstanceId instance) {
   instance_ = instance;
   result_ = element_of(type);
   target_.features = program_.instances[instance].features;
+  if (program_.instances[instance].is_for_gpu) target_ = kGpuTarget;
 
   const Scope scope(*this);
   for (size_t at = 0; at < types_.parameters(type).size(); ++at) {

@@ -269,6 +269,13 @@ class BodyLowerer final : public BodyLoader {
   void check_whole_groups(ValueId count);
   ValueId lane_numbers(NodeId list);
 
+  // kernels.cpp
+  void receive_kernel_parameters();
+  void lower_launch(NodeId node);
+  Operand block_counts(NodeId node);
+  Operand lower_gpu_intrinsic(NodeId node);
+  Operand by_word(Op op, Operand operands, u32 position, const Argument& moved);
+
   const LoweredProgram& lowered_;
   const Program& program_;
   const SourceTypes& types_;

@@ -66,10 +66,10 @@ BlockId BodyLowerer::test(NodeId condition, JoinId join, bool may_fold) {
   return if_false;
 }
 
-// `&&`, `||` and `!` become edges, never values.
+// `&&`, `||` and `!` become edges and not values, except where each branch must have a merge of its own.
 void BodyLowerer::branch_on(NodeId condition, BlockId if_true, BlockId if_false) {
   const size_t depth = tests_.size();
-  while (facts(condition).meaning == Meaning::None) {
+  while (facts(condition).meaning == Meaning::None && !variables_.keeps_merges()) {
     const Node& syntax = tree()[condition];
     const bool is_logic =
         syntax.kind == NodeKind::Binary && (syntax.op == TokenKind::AndAnd || syntax.op == TokenKind::OrOr);

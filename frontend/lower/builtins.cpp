@@ -156,6 +156,7 @@ Operand BodyLowerer::lower_intrinsic(NodeId node) {
   const NodeFacts& found = facts(node);
   const Op op = static_cast<Op>(found.position());
   const OpInfo& info = op_info(op);
+  if (info.family == Family::Gpu) return lower_gpu_intrinsic(node);
   const std::span<const NodeId> arguments = tree().arguments(node);
   Operand values;
   i64 immediate = op == Op::VSetVl ? found.detail : 0;

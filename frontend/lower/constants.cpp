@@ -11,8 +11,11 @@ Operand BodyLowerer::constant_operand(ConstantId id) {
   if (!shapes_.is_split(constant.type)) return read(constant_place(id));
   if (constant.is_zero) return zero_operand(constant.type);
   if (is_vector(type)) return Operand(vector_constant(id));
-  if (constant.kind == ConstantKind::Function)
-    return Operand(body().address_of(lowered_.functions[constant.function()]));
+  if (constant.kind == ConstantKind::Function) {
+    // A kernel may hold a constant with a function pointer in it, but not use that pointer.
+    return Operand(instance_->is_for_gpu ? body().constant(kPtr, 0)
+                                         : body().address_of(lowered_.functions[constant.function()]));
+  }
   if (constant.kind == ConstantKind::Address || constant.kind == ConstantKind::Slice) {
     Operand value(
         pointer_to({body().address_of(lowered_.constant_data[constant.target()]), static_cast<i64>(constant.bits)}));

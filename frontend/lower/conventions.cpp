@@ -48,6 +48,17 @@ u64 hash_of(const Signature& signature) {
 
 }  // namespace
 
+ArgumentBlock argument_block(const SourceTypes& types, SourceTypeId kernel_type) {
+  ArgumentBlock block;
+  for (const SourceTypeId type : types.parameters(kernel_type)) {
+    block.fields.push_back({.type = type, .offset = static_cast<u32>(align_up(block.size, types[type].alignment))});
+    block.size = block.fields.back().offset + types[type].size;
+    block.alignment = std::max(block.alignment, types[type].alignment);
+  }
+  block.size = static_cast<u32>(align_up(block.size, block.alignment));
+  return block;
+}
+
 Conventions::Conventions(const SourceTypes& types, const Shapes& shapes, Module& module)
     : types_(types), shapes_(shapes), module_(module), conventions_(2 * size_t{types.pool.size()}) {}
 
@@ -74,6 +85,15 @@ SignatureId Conventions::add(SourceTypeId function_type, Abi abi) {
   }
   convention.signature = intern(std::move(signature));
   return convention.signature;
+}
+
+SignatureId Conventions::add_kernel(SourceTypeId kernel_type) {
+  const ArgumentBlock block = argument_block(types_, kernel_type);
+  Signature signature{{{kPtr, Passing::Borrowed, block.size, block.alignment}}};
+  for (const Field& field : block.fields) {
+    if (types_.kind(field.type) == SourceTypeKind::Slice) signature.params.push_back({kPtr});
+  }
+  return intern(std::move(signature));
 }
 
 Passage Conventions::internal_passage(SourceTypeId type, size_t most_values) const {

@@ -33,12 +33,23 @@ struct Convention {
   bool returns_result_pointer = false;
 };
 
+// A kernel's parameters, laid out as a C struct.
+struct ArgumentBlock {
+  std::vector<Field> fields;
+  u32 size = 0;
+  u32 alignment = 1;
+};
+
+ArgumentBlock argument_block(const SourceTypes& types, SourceTypeId kernel_type);
+
 class Conventions {
  public:
   Conventions(const SourceTypes& types, const Shapes& shapes, Module& module);
 
   // Adds the signature to the module if it is new.
   SignatureId add(SourceTypeId function_type, Abi abi);
+  // See Kernel in ir/module.h.
+  SignatureId add_kernel(SourceTypeId kernel_type);
   // Of one that was added.
   const Convention& of(SourceTypeId function_type, Abi abi) const { return conventions_[position(function_type, abi)]; }
   std::span<const Passage> parameters(const Convention& convention) const {

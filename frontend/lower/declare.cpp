@@ -30,6 +30,8 @@ class Declarer {
   void reserve_linker_names();
   nx::NameId module_name(std::string_view name, Linkage linkage);
   void declare_roots();
+  void declare_kernel(InstanceId id);
+  bool is_for_gpu() const { return module_.target.arch == Arch::Gpu; }
   void note_allocator(const Instance& instance, FuncId id);
   FuncId function(InstanceId id);
   GlobalId variable(VariableId id);
@@ -74,8 +76,12 @@ Declarer::Declarer(LoweredProgram& lowered, const SourceMap& sources)
 
 void Declarer::run() {
   for (const FileId file : sources_.ids()) module_.files.add(sources_[file].path());
-  reserve_linker_names();
-  declare_roots();
+  if (is_for_gpu()) {
+    for (const InstanceId kernel : program_.kernels) declare_kernel(kernel);
+  } else {
+    reserve_linker_names();
+    declare_roots();
+  }
   for (FuncId next(0); next.index < module_.functions.size() || !unfilled_.empty();) {
     if (unfilled_.empty()) {
       scan_body(next);
@@ -113,7 +119,8 @@ nx::NameId Declarer::module_name(std::string_view name, Linkage linkage) {
 void Declarer::declare_roots() {
   for (const InstanceId id : program_.instances.ids()) {
     const Instance& instance = program_.instances[id];
-    const bool is_in_first_file = !program_.main && instance.block && instance.tree->file->id() == FileId(0) &&
+    const bool is_in_first_file = !program_.main && instance.block && instance.tree->file->id() == program_.root_file &&
+                                  !instance.is_for_gpu && !instance.is_gpu_only &&
                                   instance.tree->kind(instance.node) == NodeKind::Function;
     if (instance.linkage == Linkage::Export || is_in_first_file || id == program_.main) function(id);
   }
@@ -136,6 +143,27 @@ void Declarer::note_allocator(const Instance& instance, FuncId id) {
     if (instance.name == kRoutineNames[number] && instance.tree->file->path() == "std/runtime/heap.nx")
       module_.routines[number] = id;
   }
+}
+
+void Declarer::declare_kernel(InstanceId id) {
+  const Instance& instance = program_.instances[id];
+  const ArgumentBlock block = argument_block(program_.types, instance.type);
+  Kernel kernel{function(id), instance.threads, block.size};
+  module_.functions[kernel.function].signature = lowered_.conventions.add_kernel(instance.type);
+  module_.functions[kernel.function].linkage = Linkage::Export;
+  module_.functions[kernel.function].reference_count = kManyReferences;
+  const std::span<const NodeId> names = instance.tree->function_parts(instance.node).parameters;
+  for (size_t i = 0; i < names.size(); ++i) {
+    const SourceType& type = program_.types[block.fields[i].type];
+    const bool is_slice = type.kind == SourceTypeKind::Slice;
+    kernel.params.push_back({.name = module_.add_name(std::string(instance.tree->text(names[i]))),
+                             .source_type = described_.describe(block.fields[i].type),
+                             .offset = block.fields[i].offset,
+                             .is_slice = is_slice,
+                             .is_written = is_slice && !type.is_const,
+                             .element_size = is_slice ? program_.types[type.element].size : 0});
+  }
+  module_.kernels.add(std::move(kernel));
 }
 
 FuncId Declarer::function(InstanceId id) {
@@ -163,7 +191,7 @@ FuncId Declarer::function(InstanceId id) {
                  instance.linkage == Linkage::Internal && abi_of(instance) == Abi::Internal ? 0 : kManyReferences,
              .linkage = instance.linkage,
              .inlining = instance.inlining,
-             .is_address_taken = instance.is_address_taken || instance.is_tail_called,
+             .is_address_taken = !is_for_gpu() && (instance.is_address_taken || instance.is_tail_called),
          });
 }
 
@@ -178,7 +206,8 @@ GlobalId Declarer::variable(VariableId id) {
                       .location = sources_[declared.span.file].locate(declared.span.begin),
                       .size = program_.types[declared.type].size,
                       .alignment = declared.alignment,
-                      .linkage = declared.linkage};
+                      .linkage = declared.linkage,
+                      .space = declared.is_shared ? AddressSpace::Shared : AddressSpace::Generic};
   return lowered_.variables[id] = add_global(global, declared.initializer);
 }
 
@@ -189,6 +218,7 @@ GlobalId Declarer::data(ConstantId id) {
   const Global global{.name = module_.add_name(fmt::format("const.{}", module_.globals.size())),
                       .size = type.size + (constant.kind == ConstantKind::Text ? 1 : 0),
                       .alignment = type.alignment,
+                      .space = is_for_gpu() ? AddressSpace::Constant : AddressSpace::Generic,
                       .is_constant = true};
   return lowered_.constant_data[id] = add_global(global, id);
 }
@@ -207,6 +237,7 @@ void Declarer::fill_global(GlobalId global, ConstantId contents) {
             [](const ConstantPointer& a, const ConstantPointer& b) { return a.offset < b.offset; });
   std::vector<DataAddress> addresses;
   for (const ConstantPointer& pointer : image.pointers) {
+    if (pointer.function && is_for_gpu()) continue;
     addresses.push_back({.offset = pointer.offset,
                          .function = pointer.function ? function(pointer.function) : FuncId(),
                          .global = pointer.data ? data(pointer.data) : GlobalId(),
@@ -242,7 +273,14 @@ void Declarer::scan_body(FuncId id) {
   scanned_ = id;
   const u32 first_function = static_cast<u32>(module_.function_refs.size());
   const u32 first_global = static_cast<u32>(module_.global_refs.size());
-  for (const NodeId node : instance.tree->subtree(instance.block)) scan_node(instance, node);
+  // From the root down, so that what lies below a constant can be skipped.
+  const IdRange<NodeId> nodes = instance.tree->subtree(instance.block);
+  for (NodeId node(nodes.last); node.index-- > nodes.first;) {
+    scan_node(instance, node);
+    if (instance.body[node].meaning == Meaning::Constant && !instance.tree->children(node).empty()) {
+      node.index = instance.tree->subtree(node).first;
+    }
+  }
   module_.functions[id].functions = {first_function, static_cast<u32>(module_.function_refs.size()) - first_function};
   module_.functions[id].globals = {first_global, static_cast<u32>(module_.global_refs.size()) - first_global};
 }
@@ -261,6 +299,7 @@ void Declarer::scan_node(const Instance& instance, NodeId node) {
     case Meaning::CallPointer: lowered_.conventions.add(instance.body[tree.child(node, 0)].converted, Abi::C); break;
     case Meaning::Builtin: scan_builtin(facts.builtin()); break;
     case Meaning::TextEquality: name_function(program_.runtime(RuntimeFunction::TextEqual), 1); break;
+    case Meaning::Launch: name_function(program_.runtime(RuntimeFunction::LaunchKernel), 1); break;
     case Meaning::Print: scan_print(program_.formats[facts.format()]); break;
     case Meaning::None: {
       const bool is_match = tree.kind(node) == NodeKind::Match || tree.kind(node) == NodeKind::MatchValue;
@@ -328,7 +367,7 @@ void Declarer::scan_constant(ConstantId id) {
         constant.kind == ConstantKind::Repeat && program_.types[constant.type].size > kLargestRepeatedData;
     return is_filled ? scan_constant(constant.target()) : name_global(data(id));
   }
-  if (constant.kind == ConstantKind::Function) name_function(constant.function(), kManyReferences);
+  if (constant.kind == ConstantKind::Function && !is_for_gpu()) name_function(constant.function(), kManyReferences);
   if (constant.kind == ConstantKind::Address || constant.kind == ConstantKind::Slice) {
     name_global(data(constant.target()));
   }

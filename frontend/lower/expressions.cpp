@@ -68,6 +68,7 @@ Operand BodyLowerer::split_value(NodeId node) {
     case Meaning::Intrinsic: return lower_intrinsic(node);
     case Meaning::Print: return lower_print(node);
     case Meaning::TextEquality: return Operand(lower_text_equality(node));
+    case Meaning::Launch: lower_launch(node); return {};
     case Meaning::Vector: return Operand(lower_vector(node));
     case Meaning::Variant: return lower_variant(node);
     default: break;

@@ -7,7 +7,8 @@ namespace {
 
 class SourceBodies final : public BodyProvider {
  public:
-  SourceBodies(const front::Program& program, const SourceMap& sources, bool shows_variables) : lowered_(program) {
+  SourceBodies(const front::Program& program, const SourceMap& sources, const Target& target, bool shows_variables)
+      : lowered_(program, target) {
     lowered_.shows_variables = shows_variables;
     front::lowering::declare_program(lowered_, sources);
   }
@@ -25,7 +26,12 @@ class SourceBodies final : public BodyProvider {
 
 std::unique_ptr<BodyProvider> lower_program(const front::Program& program, const SourceMap& sources,
                                             bool shows_variables) {
-  return std::make_unique<SourceBodies>(program, sources, shows_variables);
+  return std::make_unique<SourceBodies>(program, sources, program.target, shows_variables);
+}
+
+std::unique_ptr<BodyProvider> lower_kernels(const front::Program& program, const SourceMap& sources) {
+  return std::make_unique<SourceBodies>(program, sources,
+                                        program.target.arch == Arch::Gpu ? program.target : kGpuTarget, false);
 }
 
 }  // namespace nx

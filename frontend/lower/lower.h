@@ -14,4 +14,7 @@ namespace nx {
 std::unique_ptr<BodyProvider> lower_program(const front::Program& program, const SourceMap& sources,
                                             bool shows_variables = false);
 
+// The module for a GPU: `Program::kernels`, in that order, and what they call.
+std::unique_ptr<BodyProvider> lower_kernels(const front::Program& program, const SourceMap& sources);
+
 }  // namespace nx

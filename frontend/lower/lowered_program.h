@@ -10,8 +10,8 @@
 namespace nx::front::lowering {
 
 struct LoweredProgram {
-  explicit LoweredProgram(const Program& program)
-      : program(program), module(program.target), shapes(program.types), conventions(program.types, shapes, module) {}
+  LoweredProgram(const Program& program, const Target& target)
+      : program(program), module(target), shapes(program.types), conventions(program.types, shapes, module) {}
 
   const Program& program;
   Module module;
@@ -33,7 +33,7 @@ struct LoweredProgram {
 inline Abi abi_of(const Instance& instance) {
   const bool is_private = instance.linkage == Linkage::Internal && !instance.is_address_taken &&
                           !instance.makes_tail_call && !instance.is_tail_called;
-  return is_private ? Abi::Internal : Abi::C;
+  return is_private || instance.is_for_gpu ? Abi::Internal : Abi::C;
 }
 
 // Fills the module with what the roots reach.

@@ -46,8 +46,7 @@ void append_case(std::vector<SwitchCase>& cases, SwitchCase added) {
 
 // Option and Result have no layout that a program may rely on, so their tag is always a variant's.
 bool has_trusted_tag(const Program& program, SourceTypeId type) {
-  const DeclarationId declaration = program.types[type].declaration;
-  return !declaration || !program.declarations[declaration].node;
+  return program.declarations[program.types[type].declaration].file == program.prelude_file;
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ void BodyLowerer::load(FuncId function, Builder& builder) {
   free_slots_.clear();
   is_reachable_ = true;
 
-  receive_parameters();
+  instance_->is_kernel() ? receive_kernel_parameters() : receive_parameters();
   lower_block(instance_->block);
   if (!is_reachable_) return;
   builder.set_location(tree().file->locate(tree().tokens[tree()[instance_->block].last_token].offset));
@@ -191,7 +191,8 @@ void BodyLowerer::assign_lane(NodeId assignment, NodeId target, ValueId value) {
 
 void BodyLowerer::lower_return(NodeId node) {
   const NodeId value = tree().child(node, 0);
-  if ((tree()[node].flags & kIsTail) != 0) return lower_tail_call(tree().without_parens(value));
+  if ((tree()[node].flags & kIsTail) != 0 && !instance_->is_for_gpu)
+    return lower_tail_call(tree().without_parens(value));
   const Place result = result_place();
   if (value) evaluate_into(result, value);
   return_from(result);

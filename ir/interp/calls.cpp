@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "ir/device/launch_request.h"
 #include "ir/interp/machine.h"
 
 namespace nx::interp {
@@ -79,6 +80,7 @@ void Machine::leave() {
 
 void Machine::call_function(FuncId function, const Step& step) {
   const std::span<const u64> words = gather_words(step);
+  if (function == module_.routine(Routine::Launch)) return launch(words[0]);
   if (module_.functions[function].linkage != Linkage::Extern) {
     if (step.op == Op::TailCall) leave();
     return enter(function, words);
@@ -91,6 +93,17 @@ void Machine::call_function(FuncId function, const Step& step) {
   }
   const std::vector<TypeId>& results = module_.signature_of(function).results;
   if (!results.empty()) registers()[step.to] = canonical_bits(lane_type(results[0]), *result);
+  ++current_->frames.back().step;
+}
+
+void Machine::launch(u64 request_address) {
+  if (device_ == nullptr) return fail("text IR holds no kernels to launch\nFix: run the source file");
+  LaunchRequest request;
+  memory_.read(request_address, &request, sizeof request);
+  serve_launch(*device_, request, [this](u64 address, u64 size, bool is_written) {
+    return memory_.place(address, size, is_written ? Access::Write : Access::Read);
+  });
+  memory_.write(request_address, &request, sizeof request);
   ++current_->frames.back().step;
 }
 

@@ -25,8 +25,8 @@ int exit_status(const Outcome& outcome) {
   return outcome.kind == Outcome::Kind::Trapped ? kTrapStatus : outcome.status;
 }
 
-Machine::Machine(const BodyProvider& bodies, Host& host)
-    : module_(bodies.module()), host_(host), loader_(bodies.make_loader()), memory_(module_) {
+Machine::Machine(const BodyProvider& bodies, Host& host, Device* device)
+    : module_(bodies.module()), host_(host), device_(device), loader_(bodies.make_loader()), memory_(module_) {
   code_.resize(module_.functions.size());
   place_symbols();
 }

@@ -4,6 +4,7 @@
 // in turn a fixed number of branches, so a run depends on nothing but the program and its input.
 #pragma once
 
+#include "ir/device/device.h"
 #include "ir/interp/code.h"
 #include "ir/interp/host.h"
 #include "ir/interp/memory.h"
@@ -57,7 +58,8 @@ int exit_status(const Outcome& outcome);
 
 class Machine {
  public:
-  Machine(const BodyProvider& bodies, Host& host);
+  // `device` serves `launch`.
+  Machine(const BodyProvider& bodies, Host& host, Device* device = nullptr);
 
   const Module& module() const { return module_; }
   Memory& memory() { return memory_; }
@@ -107,6 +109,7 @@ class Machine {
   void add_stack_slots(const Code& code);
   void leave();
   void call_function(FuncId function, const Step& step);
+  void launch(u64 request_address);
   void call_pointer(const Instr& instr, const Step& step);
   FuncId function_at(u64 address, const Signature& signature);
   void return_words(const Step& step);
@@ -120,6 +123,7 @@ class Machine {
 
   const Module& module_;
   Host& host_;
+  Device* device_;
   std::unique_ptr<BodyLoader> loader_;
   Memory memory_;
   Addresses addresses_;

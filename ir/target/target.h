@@ -62,6 +62,9 @@ struct Target {
   bool operator==(const Target&) const = default;
 };
 
+// What kernels are checked and lowered for, whichever device or language they end up on.
+inline constexpr Target kGpuTarget{Arch::Gpu, System::None};
+
 // The width of a vector value that one register, or register group, holds. 0 where there are no vector registers.
 u32 vector_register_bytes(const Target& target);
 

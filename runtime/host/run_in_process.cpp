@@ -10,9 +10,12 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
 
+#include "ir/device/launch_request.h"
 #include "runtime/host/mapping.h"
 #include "runtime/messages.h"
+#include "support/check.h"
 
 namespace nx {
 namespace {
@@ -27,6 +30,10 @@ using ThreadEntry = void (*)(void*);
 struct RuntimeHooks {
   void (*exit)(i64 status);
   i64 (*start_thread)(ThreadEntry entry, void* argument);
+  void (*launch)(RuntimeHooks* hooks, LaunchRequest* request);
+  // The program sees nothing from here on.
+  Device* device = nullptr;
+  std::mutex device_lock;
 };
 
 // Through libc, which flushes what `extern` calls have printed.
@@ -52,7 +59,19 @@ i64 start_libc_thread(ThreadEntry entry, void* argument) {
   return -error;
 }
 
-constexpr RuntimeHooks kHooks{exit_through_libc, start_libc_thread};
+// An exception must not pass through the program's frames.
+void launch_on_device(RuntimeHooks* hooks, LaunchRequest* request) {
+  constexpr int kInternalErrorStatus = 70;
+  if (hooks->device == nullptr) return;
+  const std::scoped_lock lock(hooks->device_lock);
+  try {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the program's memory is this process's
+    serve_launch(*hooks->device, *request, [](u64 address, u64, bool) { return reinterpret_cast<u8*>(address); });
+  } catch (const InternalError& error) {
+    fmt::print(stderr, "nxc: internal error: {}\n", error.message);
+    std::exit(kInternalErrorStatus);
+  }
+}
 
 // As Linux lays it out for a new program.
 std::vector<u64> initial_stack(std::span<const std::string> arguments) {
@@ -86,7 +105,7 @@ void explain_faults_on(u8* signal_stack) {
 
 }  // namespace
 
-void run_in_process(u64 start, std::span<const std::string> arguments, Diagnostics& diagnostics) {
+void run_in_process(u64 start, std::span<const std::string> arguments, Device* device, Diagnostics& diagnostics) {
   constexpr size_t kSize = kGuardSize + kStackSize + kSignalStackSize;
   const Mapping memory = map_pages(kSize);
   if (!memory || mprotect(memory.get(), kGuardSize, PROT_NONE) != 0) {
@@ -96,11 +115,12 @@ void run_in_process(u64 start, std::span<const std::string> arguments, Diagnosti
   explain_faults_on(memory.get() + kGuardSize + kStackSize);
 
   const std::vector<u64> words = initial_stack(arguments);
+  RuntimeHooks hooks{exit_through_libc, start_libc_thread, launch_on_device, device};
   ucontext_t context{};
   getcontext(&context);
   context.uc_stack = {.ss_sp = memory.get() + kGuardSize, .ss_size = kStackSize};
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the address is that of loaded code
-  makecontext(&context, reinterpret_cast<void (*)()>(start), 2, words.data(), &kHooks);
+  makecontext(&context, reinterpret_cast<void (*)()>(start), 2, words.data(), &hooks);
   setcontext(&context);
 }
 

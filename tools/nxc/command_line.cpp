@@ -7,6 +7,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "driver/devices.h"
 #include "opt/optimizer.h"
 
 namespace nx {
@@ -150,6 +151,8 @@ class CommandLineParser {
     add_list(command, "-I", options.import_dirs, "A folder to import from")->take_all();
     add_list(command, "-l", options.libraries, "A C library for `extern`")->take_all();
     add_list(command, "-L", options.library_dirs, "A folder with C libraries")->take_all();
+    command.add_option("--device", line_.options.device, "Where `launch` runs")
+        ->check(CLI::IsMember(std::vector<std::string>(std::begin(kDeviceNames), std::end(kDeviceNames))));
     command.add_option("--color", spellings_.colour, "When diagnostics are coloured")
         ->check(CLI::IsMember({"auto", "always", "never"}));
     command.add_option("--diagnostics", spellings_.diagnostics, "Their form")->check(CLI::IsMember({"text", "json"}));
@@ -160,6 +163,8 @@ class CommandLineParser {
   void add_run_options(CLI::App& command) {
     add_compile_options(command);
     command.add_flag("--interp", spellings_.interpret, "Use the IR interpreter, which checks every access");
+    command.add_option("--lanes", line_.options.lanes, "The size of a subgroup on the device `interp`")
+        ->check(CLI::IsMember({4, 8, 16, 32, 64}));
   }
 
   void add_build_options(CLI::App& command) {
@@ -190,6 +195,7 @@ class CommandLineParser {
     if (line_.command == nullptr) return "no command is given";
     Options& options = line_.options;
     line_.engine = spellings_.interpret ? Engine::Interpreter : Engine::Compiled;
+    options.interprets = spellings_.interpret;
     line_.emit = kEmitNames.at(spellings_.emit);
     options.colour = wants_colour(spellings_.colour) ? Colour::Yes : Colour::No;
     options.json_diagnostics = spellings_.diagnostics == "json";

@@ -1,0 +1,56 @@
+#include "driver/devices.h"
+
+#include "driver/messages.h"
+#include "frontend/lower/lower.h"
+#include "ir/builder.h"
+#include "ir/device/reference_device.h"
+#include "ir/verify.h"
+
+namespace nx {
+namespace {
+
+void verify_kernels(const BodyProvider& kernels) {
+  const std::unique_ptr<BodyLoader> loader = kernels.make_loader();
+  Body body;
+  Builder builder(kernels.module(), body);
+  Arena scratch;
+  for (const FuncId function : kernels.module().functions.ids()) {
+    loader->load(function, builder);
+    verify_body(kernels.module(), body, scratch);
+    scratch.reset();
+  }
+}
+
+}  // namespace
+
+bool launches_kernels(const Compilation& compilation) {
+  return compilation.program && compilation.program->first_launch.file;
+}
+
+bool check_target_can_launch(Compilation& compilation) {
+  const Options& options = compilation.options;
+  if (!launches_kernels(compilation) || options.interprets || options.target.arch == Arch::X86) return true;
+  compilation.diagnostics
+      .error(compilation.program->first_launch, messages::kLaunchNotOffered, target_name(options.target))
+      .with_fix("add --interp, or use the target x86_64-linux");
+  return false;
+}
+
+bool check_output_can_launch(Compilation& compilation) {
+  if (!launches_kernels(compilation)) return true;
+  compilation.diagnostics
+      .error(compilation.program->first_launch, messages::kLaunchNeedsRun, compilation.options.device)
+      .with_fix("use `nxc run`");
+  return false;
+}
+
+std::optional<KernelDevice> open_device(Compilation& compilation) {
+  KernelDevice opened;
+  if (!launches_kernels(compilation)) return opened;
+  opened.kernels = lower_kernels(*compilation.program, compilation.sources);
+  if (compilation.options.verify) verify_kernels(*opened.kernels);
+  opened.device = make_reference_device(*opened.kernels, compilation.options.lanes);
+  return opened;
+}
+
+}  // namespace nx

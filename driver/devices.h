@@ -1,0 +1,27 @@
+// driver/devices.h: where a program's `launch` runs, and where it cannot.
+#pragma once
+
+#include "driver/compilation.h"
+#include "ir/device/device.h"
+
+namespace nx {
+
+// As `--device` spells them.
+inline constexpr std::string_view kDeviceNames[] = {"interp"};
+
+// A device, and the kernels that it runs.
+struct KernelDevice {
+  std::unique_ptr<BodyProvider> kernels;
+  std::unique_ptr<Device> device;
+};
+
+bool launches_kernels(const Compilation& compilation);
+
+// These two report a `launch` that could never run: on this target, or in a file that is built to stand alone.
+bool check_target_can_launch(Compilation& compilation);
+bool check_output_can_launch(Compilation& compilation);
+
+// The one that the options name. It is empty if the program does not launch, and nothing after an error.
+std::optional<KernelDevice> open_device(Compilation& compilation);
+
+}  // namespace nx

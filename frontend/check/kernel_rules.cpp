@@ -1,0 +1,281 @@
+#include "frontend/check/kernel_rules.h"
+
+#include "frontend/check/body_checker.h"
+
+namespace nx::front {
+namespace {
+
+constexpr size_t kMostChainNotes = 8;
+
+bool is_call(const NodeFacts& facts) {
+  return facts.meaning == Meaning::CallFunction || facts.meaning == Meaning::CallMethod;
+}
+
+// Calls `visit` for each node of a body that is evaluated, in the order of the source.
+template <typename Visit>
+void for_each_node(const Instance& instance, Visit visit) {
+  if (instance.body.nodes.empty()) return;
+  for (const NodeId node : instance.tree->subtree(instance.block)) visit(node, instance.body[node]);
+}
+
+Span span_of(const Instance& instance, NodeId node) {
+  const SyntaxTree& tree = *instance.tree;
+  return tree.token_span(tree[tree.kind(node) == NodeKind::Call ? tree.called_name(node) : node].token);
+}
+
+// What some roots reach, and for each function the call through which it was first reached.
+struct Reach {
+  struct Link {
+    bool is_reached = false;
+    InstanceId caller;
+    NodeId call;
+  };
+  std::vector<InstanceId> order;
+  Pool<InstanceId, Link> links;
+};
+
+Reach reach_from(const Program& program, std::span<const InstanceId> roots) {
+  Reach reach;
+  reach.links.resize(program.instances.size());
+  const auto add = [&reach](InstanceId id, InstanceId caller, NodeId call) {
+    if (reach.links[id].is_reached) return;
+    reach.links[id] = {true, caller, call};
+    reach.order.push_back(id);
+  };
+  for (const InstanceId root : roots) add(root, {}, {});
+  for (size_t next = 0; next < reach.order.size(); ++next) {
+    const InstanceId caller = reach.order[next];
+    for_each_node(program.instances[caller], [&](NodeId node, const NodeFacts& facts) {
+      if (is_call(facts)) add(facts.instance(), caller, node);
+    });
+  }
+  return reach;
+}
+
+class KernelRules {
+ public:
+  explicit KernelRules(Checker& checker) : checker_(checker), program_(checker.program) {}
+
+  void check_kernels();
+  void check_host(std::span<const InstanceId> entries);
+
+ private:
+  struct Offence {
+    std::string what;
+    std::string_view fix;
+  };
+
+  std::optional<Offence> offence_in_kernel(const NodeFacts& facts);
+  void check_recursion(const Reach& reach);
+  void check_host_node(const Reach& reach, InstanceId id, NodeId node, bool is_kernel_code);
+  void mark_gpu_only();
+  void find_first_launch(std::span<const InstanceId> roots);
+  void refuse_in_kernel(const Reach& reach, InstanceId id, NodeId node, const Offence& offence);
+  void add_chain(Diagnostic& diagnostic, const Reach& reach, InstanceId id) const;
+
+  Checker& checker_;
+  Program& program_;
+  KeyMap<SourceTypeId> types_without_vectors_;
+  KeyMap<InstanceId> refused_lines_;
+};
+
+void KernelRules::check_kernels() {
+  std::vector<InstanceId> kernels;
+  Pool<InstanceId, u8> is_launched;
+  is_launched.resize(program_.instances.size());
+  for (const Instance& instance : program_.instances) {
+    for_each_node(instance, [&](NodeId, const NodeFacts& facts) {
+      if (facts.meaning == Meaning::Launch) is_launched[facts.instance()] = 1;
+    });
+  }
+  for (const InstanceId id : program_.instances.ids()) {
+    Instance& instance = program_.instances[id];
+    if (!instance.is_kernel()) continue;
+    kernels.push_back(id);
+    if (is_launched[id] == 0 && instance.tree->file->id() != program_.root_file) continue;
+    instance.kernel_number = static_cast<u32>(program_.kernels.size());
+    program_.kernels.push_back(id);
+  }
+
+  const Reach reach = reach_from(program_, kernels);
+  for (const InstanceId id : reach.order) {
+    const Instance& instance = program_.instances[id];
+    const auto check = [&](NodeId node, const NodeFacts& facts) {
+      if (const std::optional<Offence> offence = offence_in_kernel(facts)) refuse_in_kernel(reach, id, node, *offence);
+    };
+    for (const Local& local : instance.body.locals) check(local.declaration, {.type = local.type});
+    for_each_node(instance, check);
+  }
+  check_recursion(reach);
+}
+
+std::optional<KernelRules::Offence> KernelRules::offence_in_kernel(const NodeFacts& facts) {
+  if (facts.meaning == Meaning::Print) return Offence{"print", "write to a slice, and print it on the host"};
+  if (facts.meaning == Meaning::Launch) return Offence{"launch a kernel", "launch both from the host"};
+  if (facts.meaning == Meaning::Global && !program_.variables[facts.variable()].is_shared) {
+    return Offence{fmt::format("use the global variable `{}`", program_.variables[facts.variable()].name),
+                   "pass its value as an argument, or make it a `const` or a `@shared var`"};
+  }
+  if (is_call(facts) && !program_.instances[facts.instance()].block) {
+    return Offence{fmt::format("call the `extern` function `{}`", program_.instances[facts.instance()].name)};
+  }
+  if (facts.meaning == Meaning::Intrinsic && !is_available(static_cast<Op>(facts.position()), kGpuTarget)) {
+    return Offence{fmt::format("use `{}`", op_info(static_cast<Op>(facts.position())).builtin),
+                   "guard it with `when has(...)`"};
+  }
+  if (!facts.type || types_without_vectors_.find(facts.type.index)) return std::nullopt;
+  if (program_.types.kind(facts.type) == SourceTypeKind::Function) {
+    return Offence{"use a function pointer", "call the function by its name, or make the caller generic"};
+  }
+  if (const SourceTypeId vector =
+          checker_.find_part(facts.type, {}, [](SourceTypeKind kind) { return kind == SourceTypeKind::Vector; })) {
+    return Offence{fmt::format("use the vector type `{}`", type_name(program_, vector)), "use a struct or an array"};
+  }
+  types_without_vectors_.add(facts.type.index, facts.type);
+  return std::nullopt;
+}
+
+// A depth-first search, in which a call of a function that is still on the path closes a cycle.
+void KernelRules::check_recursion(const Reach& reach) {
+  struct Visit {
+    InstanceId id;
+    u32 next_node = 0;
+  };
+  Pool<InstanceId, Progress> progress;
+  progress.resize(program_.instances.size());
+  std::vector<Visit> path;
+  for (const InstanceId root : reach.order) {
+    if (progress[root] == Progress::Waiting) path.push_back({root});
+    while (!path.empty()) {
+      const auto [id, position] = path.back();
+      const BodyFacts& body = program_.instances[id].body;
+      progress[id] = position < body.nodes.size() ? Progress::Running : Progress::Done;
+      ++path.back().next_node;
+      if (progress[id] == Progress::Done) path.pop_back();
+      if (progress[id] == Progress::Done || !is_call(body.nodes[position])) continue;
+      const InstanceId callee = body.nodes[position].instance();
+      if (progress[callee] == Progress::Waiting) path.push_back({callee});
+      if (progress[callee] != Progress::Running) continue;
+      refuse_in_kernel(reach, id, NodeId(body.first_node + position),
+                       {fmt::format("call `{}` recursively", program_.instances[callee].name), "use a loop"});
+    }
+  }
+}
+
+// What the library does wrong is shown at the program's own call of it. A line gets one error.
+void KernelRules::refuse_in_kernel(const Reach& reach, InstanceId id, NodeId node, const Offence& offence) {
+  const Span cause = span_of(program_.instances[id], node);
+  InstanceId callee;
+  while (checker_.is_std(program_.instances[id].tree->file->id()) && reach.links[id].caller) {
+    callee = id;
+    node = reach.links[id].call;
+    id = reach.links[id].caller;
+  }
+  const Span shown = span_of(program_.instances[id], node);
+  const u64 line = u64{shown.file.index} << 32 | program_.instances[id].tree->file->locate(shown.begin).line;
+  if (refused_lines_.find(line)) return;
+  refused_lines_.add(line, id);
+
+  const std::string what = callee ? fmt::format("call `{}`", program_.instances[callee].name) : offence.what;
+  Diagnostic& diagnostic = checker_.error({shown}, kNotInKernel, {what});
+  if (callee) diagnostic.with_note(cause, "it would " + offence.what);
+  if (!callee) diagnostic.with_fix(std::string(offence.fix));
+  add_chain(diagnostic, reach, id);
+}
+
+void KernelRules::add_chain(Diagnostic& diagnostic, const Reach& reach, InstanceId id) const {
+  for (size_t count = 0; reach.links[id].caller; id = reach.links[id].caller) {
+    const Reach::Link& link = reach.links[id];
+    const Instance& caller = program_.instances[link.caller];
+    if (++count >= kMostChainNotes && reach.links[link.caller].caller) continue;
+    diagnostic.with_note(span_of(caller, link.call),
+                         fmt::format("{}`{}` calls `{}` here", caller.is_kernel() ? "the kernel " : "", caller.name,
+                                     program_.instances[id].name));
+  }
+}
+
+void KernelRules::check_host(std::span<const InstanceId> entries) {
+  std::vector<InstanceId> roots;
+  KeyMap<InstanceId> kernel_code;
+  const auto key_of = [](const Instance& instance) {
+    return u64{instance.tree->file->id().index} << 32 | instance.node.index;
+  };
+  for (const InstanceId id : program_.instances.ids()) {
+    const Instance& instance = program_.instances[id];
+    if (instance.is_for_gpu) kernel_code.add(key_of(instance), id);
+    if (!instance.is_for_gpu && (instance.linkage == Linkage::Export || instance.is_address_taken)) roots.push_back(id);
+  }
+  if (program_.main) roots.insert(roots.begin(), program_.main);
+  if (program_.main) find_first_launch(roots);
+  roots.insert(roots.begin(), entries.begin(), entries.end());
+  if (!program_.main) find_first_launch(roots);
+
+  const Reach reach = reach_from(program_, roots);
+  for (const InstanceId id : program_.instances.ids()) {
+    const Instance& instance = program_.instances[id];
+    if (instance.is_for_gpu) continue;
+    const bool is_kernel_code = static_cast<bool>(kernel_code.find(key_of(instance)));
+    for_each_node(instance, [&](NodeId node, const NodeFacts&) { check_host_node(reach, id, node, is_kernel_code); });
+  }
+  mark_gpu_only();
+}
+
+void KernelRules::check_host_node(const Reach& reach, InstanceId id, NodeId node, bool is_kernel_code) {
+  Instance& instance = program_.instances[id];
+  const NodeFacts& facts = instance.body[node];
+  const Target target{program_.target.arch, program_.target.system, instance.features};
+  const Op op = facts.meaning == Meaning::Intrinsic ? static_cast<Op>(facts.position()) : Op::None;
+  const bool is_shared = facts.meaning == Meaning::Global && program_.variables[facts.variable()].is_shared;
+  if (!is_shared && (op == Op::None || is_available(op, target))) return;
+  instance.is_gpu_only = true;
+
+  const bool is_reached = reach.links[id].is_reached;
+  if (!is_shared && op_info(op).family != Family::Gpu) {
+    if (is_reached || !is_kernel_code)
+      BodyChecker(checker_, *instance.tree).report_not_offered(node, op_info(op), target);
+  } else if (is_reached) {
+    const Span span = span_of(instance, node);
+    add_chain(checker_.error({span}, kOnlyInKernel, {instance.tree->text(span)})
+                  .with_fix("move it into a `@kernel`, or guard it with `when target(\"gpu\")`"),
+              reach, id);
+  }
+}
+
+// So is each function that calls one.
+void KernelRules::mark_gpu_only() {
+  Pool<InstanceId, std::vector<InstanceId>> callers;
+  callers.resize(program_.instances.size());
+  std::vector<InstanceId> pending;
+  for (const InstanceId id : program_.instances.ids()) {
+    if (program_.instances[id].is_gpu_only) pending.push_back(id);
+    for_each_node(program_.instances[id], [&](NodeId, const NodeFacts& facts) {
+      if (is_call(facts)) callers[facts.instance()].push_back(id);
+    });
+  }
+  while (!pending.empty()) {
+    const InstanceId callee = pending.back();
+    pending.pop_back();
+    for (const InstanceId caller : callers[callee]) {
+      if (!std::exchange(program_.instances[caller].is_gpu_only, true)) pending.push_back(caller);
+    }
+  }
+}
+
+void KernelRules::find_first_launch(std::span<const InstanceId> roots) {
+  for (const InstanceId id : reach_from(program_, roots).order) {
+    for_each_node(program_.instances[id], [&](NodeId node, const NodeFacts& facts) {
+      if (facts.meaning != Meaning::Launch || program_.first_launch.file) return;
+      program_.first_launch = span_of(program_.instances[id], node);
+    });
+  }
+}
+
+}  // namespace
+
+void check_kernel_rules(Checker& checker, std::span<const InstanceId> host_entries) {
+  KernelRules rules(checker);
+  rules.check_kernels();
+  rules.check_host(host_entries);
+}
+
+}  // namespace nx::front
