@@ -23,6 +23,19 @@ Span span_of(const Instance& instance, NodeId node) {
   return tree.token_span(tree[tree.kind(node) == NodeKind::Call ? tree.called_name(node) : node].token);
 }
 
+// Comparing text takes the runtime, which a GPU lacks.
+bool compares_text(const Instance& instance, NodeId node) {
+  const SyntaxTree& tree = *instance.tree;
+  if (instance.body[node].meaning == Meaning::TextEquality) return true;
+  if (tree.kind(node) != NodeKind::Arm && tree.kind(node) != NodeKind::LetCondition) return false;
+  for (const NodeId pattern : tree.children(node).first(tree.children(node).size() - 1)) {
+    for (const NodeId part : pattern ? tree.subtree(pattern) : IdRange<NodeId>()) {
+      if (instance.body[part].meaning == Meaning::Constant && instance.body[part].type == kStrType) return true;
+    }
+  }
+  return false;
+}
+
 // What some roots reach, and for each function the call through which it was first reached.
 struct Reach {
   struct Link {
@@ -101,6 +114,8 @@ void KernelRules::check_kernels() {
   for (const InstanceId id : reach.order) {
     const Instance& instance = program_.instances[id];
     const auto check = [&](NodeId node, const NodeFacts& facts) {
+      if (compares_text(instance, node))
+        refuse_in_kernel(reach, id, node, {"compare text", "compare its bytes in a loop"});
       if (const std::optional<Offence> offence = offence_in_kernel(facts)) refuse_in_kernel(reach, id, node, *offence);
     };
     for (const Local& local : instance.body.locals) check(local.declaration, {.type = local.type});
