@@ -81,6 +81,14 @@ void select_integer_to_float(Selector& s, const Instr& instr) {
   s.vector_into(result, opcode, size, {s.constant(instr.type, 0), input});
 }
 
+// The first input only fills the upper lanes. Without AVX it is tied to the result, and so copied only as far as that
+// reaches: half of an f64.
+void select_float_to_float(Selector& s, const Instr& instr) {
+  const VReg input = s.reg(instr.inline_operands[0]);
+  const bool would_be_cut = instr.type == kF32 && !s.features().has(Feature::Avx);
+  emit_scalar(s, instr, Opcode::Cvtsd2ss, Opcode::Cvtss2sd, {would_be_cut ? s.constant(kF32, 0) : input, input});
+}
+
 void select_bitcast(Selector& s, const Instr& instr) {
   const ValueId input = instr.inline_operands[0];
   const u32 size = size_of(instr.type);
@@ -144,7 +152,7 @@ void select_convert(Selector& s, const Instr& instr) {
     case Op::IToF: return select_integer_to_float(s, instr);
     case Op::FToI: return select_float_to_integer(s, instr);
     case Op::F32ToF64:
-    case Op::F64ToF32: return emit_scalar(s, instr, Opcode::Cvtsd2ss, Opcode::Cvtss2sd, {s.reg(input), s.reg(input)});
+    case Op::F64ToF32: return select_float_to_float(s, instr);
     case Op::F16ToF32:
     case Op::F32ToF16: return select_half_conversion(s, instr);
     default: no_arm(instr);

@@ -44,7 +44,10 @@ class Checker {
     if (row.test.empty() && !is_drivable(row)) {
       return fail(row.op, fmt::format("{}: made-up inputs cannot drive it, and its row names no test\n", row.mnemonic));
     }
-    if (!is_available(row.op, request_.options.target)) return report_.not_offered.push_back(&row);
+    if (!is_available(row.op, request_.options.target)) {
+      ++report_.not_offered;
+      return;
+    }
     if (!row.test.empty()) return report_.written.push_back(&row);
     ++report_.driven;
     report_.laws += law_count(row.laws);
@@ -168,10 +171,10 @@ Report check_conformance(const Request& request) {
 std::string report_text(const Request& request, const Report& report) {
   std::string text;
   for (const OpInfo* row : report.written) text += fmt::format("written  {}: {}\n", row->mnemonic, row->test);
-  if (!report.not_offered.empty())
-    text += fmt::format("not offered by {} with these features:", target_name(request.options.target));
-  for (const OpInfo* row : report.not_offered)
-    text += fmt::format(" {}{}", row->mnemonic, row == report.not_offered.back() ? "\n" : "");
+  if (report.not_offered > 0) {
+    text += fmt::format("{} opcodes are not offered by {} with these features\n", report.not_offered,
+                        target_name(request.options.target));
+  }
   for (const std::string& failure : report.failures) text += "FAILED   " + failure;
   return text + fmt::format("{} opcodes in {} forms, {} laws, {} cases in {} functions at each level: {} failed\n",
                             report.driven, report.instances, report.laws, report.cases, report.probes,

@@ -17,7 +17,7 @@ struct Request {
 struct Report {
   std::vector<std::string> failures;   // the first of each opcode
   std::vector<const OpInfo*> written;  // rows that name a test
-  std::vector<const OpInfo*> not_offered;
+  u32 not_offered = 0;
   u32 driven = 0;
   u32 instances = 0;
   u32 laws = 0;
