@@ -105,12 +105,16 @@ void select_bitcast(Selector& s, const Instr& instr) {
 }
 
 void select_half_conversion(Selector& s, const Instr& instr) {
-  const VReg input = s.reg(instr.inline_operands[0]);
-  if (instr.op == Op::F16ToF32) {
-    s.vector_into(s.reg(instr.result), Opcode::Cvtph2ps, 16, {s.vector(Opcode::Movd, 4, {input})});
-  } else {
-    s.vector_into(s.reg(instr.result), Opcode::MovdOut, 4, {s.vector(Opcode::Cvtps2ph, 16, {input, imm(0)})});
+  const ValueId input = instr.inline_operands[0];
+  if (instr.op == Op::F32ToF16) {
+    s.vector_into(s.reg(instr.result), Opcode::MovdOut, 4, {s.vector(Opcode::Cvtps2ph, 16, {s.reg(input), imm(0)})});
+    return;
   }
+  // A broadcast is the only load of two bytes that does not merge them into a register.
+  const bool is_loaded = s.has(Feature::Avx2) && s.fusable_load(input) != nullptr;
+  const VReg half =
+      is_loaded ? s.vector(Opcode::Pbroadcastw, 16, {s.source(input)}) : s.vector(Opcode::Movd, 4, {s.reg(input)});
+  s.vector_into(s.reg(instr.result), Opcode::Cvtph2ps, 16, {half});
 }
 
 }  // namespace

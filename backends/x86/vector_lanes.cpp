@@ -1,6 +1,7 @@
 // backends/x86/vector_lanes.cpp: moves between vectors and single lanes.
 #include <algorithm>
 
+#include "backends/x86/assembler.h"
 #include "backends/x86/vector_code.h"
 
 namespace nx::x86 {
@@ -38,6 +39,10 @@ VReg insert_lane(Selector& s, VReg x, ValueId scalar, u32 number) {
   if (s.has(Feature::Sse41)) return code(Insertps, {x, in(first), imm(number << 4)});
   const VReg everywhere = spread_first_lane(code, size, first);
   return blend_bits(code, code.bytes([&](u32 i) { return i / size == number ? 0xFF : 0; }), everywhere, x);
+}
+
+void expand_first_lane(Assembler& as, std::span<const Arg> args, i64 /*immediate*/) {
+  if (!args[0].same_register(args[1])) as.move(args[0].sized(16), args[1]);
 }
 
 // Moves the lanes from `bytes` on to the front.
@@ -87,7 +92,9 @@ VReg extract_integer(Selector& s, TypeId lane, VReg x, u32 number) {
   return code(size == 8 ? MovqOut : MovdOut, {shift_down(code, x, number * size)});
 }
 
-void define_float(Selector& s, ValueId result, VReg x) { s.vector_into(s.reg(result), Opcode::Movaps, 16, {in(x)}); }
+void define_float(Selector& s, ValueId result, VReg x) {
+  s.sequence(expand_first_lane, {operands::hinted(s.reg(result), 1), operands::use(x)});
+}
 
 // Legalisation turns a load of a few lanes into a scalar load that is inserted in a vector.
 Operand first_bytes(Selector& s, ValueId vector, u32 count) {
@@ -115,6 +122,8 @@ VReg select_insert(Selector& s, const Instr& instr) {
   const TypeId lane = lane_type(instr.type);
   const auto number = static_cast<u32>(instr.imm);
   if (size_of(instr.type) == 16) {
+    const Instr* pair = size_of(lane) == 8 && number == 1 ? s.match(vector, Op::VSplat) : nullptr;
+    if (pair != nullptr) return insert_lane(s, in_first_lane(s, pair->inline_operands[0]), scalar, 1);
     const bool clears_rest = number == 0 && is_integer(lane) && size_of(lane) >= 4 && is_zero_vector(s.body(), vector);
     return clears_rest ? in_first_lane(s, scalar) : insert_lane(s, s.reg(vector), scalar, number);
   }

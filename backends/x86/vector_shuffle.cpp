@@ -255,11 +255,12 @@ class Shuffler {
     const u32 side = map_.from[0] / 32;
     const ByteMap map = map_.changed([&](u32 from) { return from ^ 32 * side; });
     if (code_.width != 32 || *std::max_element(map.from.begin(), map.from.end()) >= 32) return {};
+    const bool stays_in_halves = map.fits([&](u32 i) { return i / kHalf * kHalf + map.from[i] % kHalf; });
+    if (stays_in_halves || map.lanes(kHalf, 32)) return {};
     const VReg x = holder(2 * side);
     for (u32 size = 1; size <= 8; size *= 2) {
       if (map.fits([&](u32 i) { return i % size; })) return code_(for_lane_bytes(kBroadcasts, size), {x});
     }
-    if (map.fits([&](u32 i) { return i / kHalf * kHalf + map.from[i] % kHalf; })) return {};
     if (const auto lanes = map.lanes(8, 32)) return code_(Permq, {in(x), four_picks(*lanes)});
     const auto lanes = map.lanes(4, 32);
     return lanes ? code_(Permd, {code_.bytes([&](u32 i) { return i % 4 == 0 ? (*lanes)[i / 4] : 0; }), in(x)}) : VReg();
@@ -271,6 +272,9 @@ class Shuffler {
     if (is_zero_half(lower) && is_zero_half(upper)) return code_.zero();
     if (code_.width == kHalf) return lower % 2 == 0 ? holder(lower) : upper_half(s, holder(lower));
     if (lower % 2 == 0 && upper == lower + 1) return holder(lower);
+    if (lower == upper && s.fusable_load(operands_[lower / 2]) != nullptr) {
+      return code_(Opcode::Broadcasti128, {s.source(operands_[lower / 2]).plus(i64{lower % 2} * kHalf)});
+    }
     if (lower % 2 == 0 && upper % 2 == 0) return join_halves(s, holder(lower), holder(upper));
     return code_(Opcode::Perm2i128, {in(holder(lower)), in(holder(upper)), imm(lower % 2 | (2 + upper % 2) << 4)});
   }

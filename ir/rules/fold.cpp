@@ -118,7 +118,10 @@ ValueId fold(Builder& builder, Expression& expression) {
     }
     if (const ValueId value = apply_laws(body, op_info(expression.op).laws, expression)) return value;
     const std::span<const Rule> rules = table.rules_for(expression.op);
-    if (rules.empty()) return fold_reinterpretation(builder, expression);
+    if (rules.empty()) {
+      const ValueId value = fold_reinterpretation(builder, expression);
+      return value ? value : fold_lanes(builder, expression);
+    }
 
     const Op second = expression.operand_count > 1 ? shape_of(body, expression.operands[1]) : kOtherShape;
     u64 candidates = table.candidates(expression.op, shape_of(body, expression.operands[0]), second);

@@ -15,5 +15,7 @@ ValueId fold_constants(Body& body, const Expression& expression);
 
 // The part of `fold` for `gep`, `load` and `store`, whose offsets no rule can name.
 ValueId fold_address(Builder& builder, Expression& expression);
+// The part for vectors whose lanes only change places.
+ValueId fold_lanes(Builder& builder, const Expression& expression);
 
 }  // namespace nx

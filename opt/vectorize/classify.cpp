@@ -142,7 +142,7 @@ class Classifier {
     switch (instr.op) {
       case Op::Br: return true;
       case Op::BrCond: return add_branch(instr);
-      case Op::Check: return require(instr.inline_operands[0], true) || plan_.refuse("a check depends on the data");
+      case Op::Check: return add_check(instr.inline_operands[0]);
       case Op::Load:
       case Op::Store: return add_access(id);
       case Op::Call:
@@ -223,6 +223,13 @@ class Classifier {
     if (!plan_.runs_every_turn(instr.block)) return plan_.refuse("a load is conditional");
     if (has_stored_ && pointer.is_anchored) return plan_.refuse("a store may change an address");
     plan_.add_value(instr.result) = {.is_anchored = true, .start = start_of(body_, instr.result)};
+    return true;
+  }
+
+  bool add_check(ValueId condition) {
+    const u32 first = plan_.requirements.size();
+    if (!require(condition, true)) return plan_.refuse("a check depends on the data");
+    for (Requirement& added : plan_.requirements.items().subspan(first)) added.is_check = true;
     return true;
   }
 

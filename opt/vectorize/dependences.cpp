@@ -14,21 +14,9 @@ constexpr u32 kMostOverlapTests = 16;
 // A load that straddles two stores waits until they have left the processor; this many vectors later they have.
 constexpr i64 kVectorsInFlight = 4;
 
-// The stack slot or global that an address lies in, if that is plain.
-ValueId object_of(const Body& body, const Access& access) {
-  ValueId pointer = access.pointer;
-  for (const Sum::Term& term : access.address.terms) {
-    if (term.value && body.type_of(term.value) == kPtr) pointer = term.value;
-  }
-  const Instr* source = body.definition(pointer);
-  return body[pointer].kind == ValueKind::Global || (source != nullptr && source->op == Op::Alloca) ? pointer
-                                                                                                    : ValueId();
-}
-
-bool are_apart(const Body& body, const Access& a, const Access& b) {
-  const ValueId first = object_of(body, a);
-  const ValueId second = object_of(body, b);
-  return first && second && first != second;
+bool are_in_two_objects(Plan& plan, const Access& a, const Access& b) {
+  const Aliases& aliases = *plan.aliases;
+  return !aliases.may_share_object(aliases.root_of(a.pointer), aliases.root_of(b.pointer));
 }
 
 // For two accesses that move together, a known distance apart. It may lower the number of lanes.
@@ -60,7 +48,7 @@ bool check_pair(Plan& plan, Overlap pair) {
   const Access& earlier = plan.accesses[pair.earlier];
   const Access& later = plan.accesses[pair.later];
   if (earlier.is_deferred || later.is_deferred) return true;
-  if ((!earlier.is_store && !later.is_store) || are_apart(plan.body, earlier, later)) return true;
+  if ((!earlier.is_store && !later.is_store) || are_in_two_objects(plan, earlier, later)) return true;
   if (earlier.address.terms == later.address.terms && earlier.step == later.step && earlier.size == later.size) {
     return allows_distance(plan, earlier, later);
   }

@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "opt/pass.h"
+#include "opt/analysis/aliases.h"
 
 namespace nx::vectorize {
 
@@ -54,6 +54,7 @@ struct Requirement {
   Kind kind = Kind::True;
   bool is_signed = false;
   bool is_anchored = false;
+  bool is_check = false;  // and not an exit
   ValueId a;
   ValueId b;
 };
@@ -130,6 +131,7 @@ class Plan {
   const LoopForest& loops;
   const Dominators& dominators;
   const Target target;
+  std::optional<Aliases> aliases;  // made for the first loop that gets as far as its dependences
   LoopId loop;
 
   ArenaVector<ValueId> values;  // all that the loop defines, each after its operands
@@ -138,7 +140,7 @@ class Plan {
   ArenaVector<Access> accesses;
   ArenaVector<Overlap> overlaps;
   std::optional<FinalTest> final_test;
-  std::optional<u64> turns;  // at most, if that is a constant
+  std::optional<u64> turns;  // an estimate
   u32 lanes = 0;
   u32 tail_lanes = 0;  // of a second, narrower vector loop, or else 0
   std::string_view refusal;

@@ -13,6 +13,7 @@ constexpr u32 kCountingCost = 2;
 constexpr u32 kBranchCost = 3;  // a share of what a wrong prediction costs
 // What is left over after a vector loop with more lanes gets a second one.
 constexpr u32 kMostLanesWithoutTail = 8;
+constexpr u64 kLargestSmallArray = 32;  // in elements
 
 void need(Plan& plan, ValueId value) {
   if (plan.is_inside(value)) plan[value].is_needed = true;
@@ -186,6 +187,7 @@ u32 scalar_loop_cost(const Plan& plan) {
 
 // An estimate, for the choice of lanes only: the guards count again.
 void estimate_turns(Plan& plan) {
+  std::optional<u64> room;
   for (u32 place = 0; place < plan.requirements.size(); ++place) {
     const Requirement& requirement = plan.requirements[place];
     if (!requirement.b) continue;
@@ -196,8 +198,11 @@ void estimate_turns(Plan& plan) {
     const u64 gap = b.start.constant - a.start.constant - (requirement.kind == Requirement::Kind::AtMost ? 0 : 1);
     const bool is_final = plan.final_test && plan.final_test->requirement == place;
     const u64 turns = gap / static_cast<u64>(closing) + (is_final ? 2 : 1);
-    plan.turns = std::min(turns, plan.turns.value_or(turns));
+    std::optional<u64>& limit = requirement.is_check ? room : plan.turns;
+    limit = std::min(turns, limit.value_or(turns));
   }
+  // A loop over some part of a small array mostly stops well before its end.
+  if (!plan.turns && room && *room <= kLargestSmallArray) plan.turns = 1;
 }
 
 }  // namespace

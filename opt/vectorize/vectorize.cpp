@@ -169,6 +169,13 @@ Location location_of(const Plan& plan) {
   return body[body[plan.loops[plan.loop].header].first].location;
 }
 
+bool make_plan(PassContext& context, Plan& plan, LoopId loop) {
+  plan.start(loop);
+  if (!classify_loop(plan) || !choose_lanes(plan)) return false;
+  if (!plan.aliases) plan.aliases.emplace(context);
+  return check_dependences(plan) && is_profitable(plan);
+}
+
 std::string describe(const Plan& plan, bool is_accepted) {
   if (!is_accepted) return fmt::format("loop not vectorized: {}", plan.refusal);
   const u32 tests = plan.overlaps.size();
@@ -196,9 +203,7 @@ Changed vectorize_loops(PassContext& context) {
     if (!plan.loops.is_header(header) || !plan.loops[id].is_innermost || body[header].is_cold ||
         body[header].is_remainder)
       continue;
-    plan.start(id);
-    const bool is_accepted =
-        classify_loop(plan) && choose_lanes(plan) && check_dependences(plan) && is_profitable(plan);
+    const bool is_accepted = make_plan(context, plan, id);
     if (context.wants_remarks()) context.remark(location_of(plan), describe(plan, is_accepted));
     if (!is_accepted) continue;
     LoopRewriter(context, plan, exit_values).run();
