@@ -1,0 +1,53 @@
+"""What the tests of the tools share. Each test runs nxc as a user would, in a folder of its own."""
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+NXC = Path(os.environ["NXC"]).resolve()
+IS_FULL = os.environ.get("NX_TEST_FULL") == "1"
+HELLO = 'func main() { println("hello") }\n'
+STRICT_C = ["-Wall", "-Wextra", "-Werror"]
+RISCV = ["--target", "riscv64-linux"]
+QEMU = ["qemu-riscv64", "-L", "/usr/riscv64-linux-gnu", "-cpu", "rv64,v=true,vext_spec=v1.0"]
+
+
+class ToolTest(unittest.TestCase):
+    maxDiff = None
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory(prefix="nxc-test-")
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return name
+
+    def read(self, name):
+        return (self.folder / name).read_bytes().decode()
+
+    def listing(self):
+        return sorted(path.name for path in self.folder.iterdir())
+
+    def call(self, *command, status=0, env=None, timeout=300, **options):
+        """Runs a program, and checks its exit status unless that is None."""
+        options.setdefault("stdout", subprocess.PIPE)
+        done = subprocess.run([str(word) for word in command], cwd=self.folder, env={**os.environ, **(env or {})},
+                              stderr=subprocess.PIPE, text=True, errors="replace", timeout=timeout, **options)
+        if status is not None:
+            self.assertEqual(done.returncode, status, f"{command}\n{done.stdout}{done.stderr}")
+        return done
+
+    def quiet(self, *command):
+        """Runs a program that must succeed without a warning, and gives its output."""
+        done = self.call(*command)
+        self.assertEqual(done.stderr, "", command)
+        return done.stdout
+
+    def nxc(self, *words, **options):
+        return self.call(NXC, *words, **options)
