@@ -54,6 +54,7 @@ inline constexpr Message kBlankValue{"blank-value", "`_` names nothing, so it ha
 
 // Declarations.
 inline constexpr Message kNoMain{"no-main", "the program has no `main`"};
+inline constexpr Message kEmptyFile{"empty-file", "the file is empty, so the program has no `main`"};
 inline constexpr Message kBadMain{"bad-main", "`main` takes no parameters, and gives nothing, an `i64` or an `i32`"};
 inline constexpr Message kBadSelf{"bad-self", "`self` cannot be a `{}`"};
 inline constexpr Message kUnknownAttribute{"unknown-attribute", "`@{}` is no attribute of {}"};

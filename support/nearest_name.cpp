@@ -39,7 +39,9 @@ void NearestName::consider(std::string_view candidate) {
   const size_t shorter = std::min(candidate.size(), misspelt_.size());
   if (candidate == misspelt_ || longer > kLongestComparedName || longer - shorter > best_distance_) return;
   const size_t distance = edit_distance(misspelt_, candidate);
-  if (distance < best_distance_ || (distance == best_distance_ && (best_.empty() || candidate < best_))) {
+  // Capitals tell a type or a constant from a variable, so among equals one that starts alike wins.
+  const auto rank = [&](std::string_view name) { return std::pair(name.substr(0, 1) != misspelt_.substr(0, 1), name); };
+  if (distance < best_distance_ || (distance == best_distance_ && (best_.empty() || rank(candidate) < rank(best_)))) {
     best_ = candidate;
     best_distance_ = distance;
   }

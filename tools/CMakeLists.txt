@@ -1,9 +1,10 @@
 nx_add_layer(tools/conform driver)
+nx_add_layer(tools/lsp driver)
 
 add_executable(nxc)
 add_executable(Nx::nxc ALIAS nxc)
 nx_add_sources(nxc ${CMAKE_CURRENT_SOURCE_DIR}/nxc)
-target_link_libraries(nxc PRIVATE nx_tools_conform CLI11::CLI11)
+target_link_libraries(nxc PRIVATE nx_tools_conform nx_tools_lsp CLI11::CLI11)
 set_target_properties(nxc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_library(libnx SHARED libnx/nx.cpp)

@@ -72,7 +72,10 @@ std::string CTypes::spell(SourceTypeId id, const CScope& locals) {
   if (type.kind == SourceTypeKind::Bool) return "bool";
   if (program_.types.is_number(id)) return spell_number(type);
   const std::string& name = name_of(id);
-  if (!locals.holds(name)) return name;
+  if (type.kind == SourceTypeKind::Enum) define(id);
+  // Types may point at each other, and C99 allows each typedef only once, so definitions name them by their tags.
+  const bool may_be_undefined = is_defining_ && type.kind != SourceTypeKind::Enum;
+  if (!locals.holds(name) && !may_be_undefined) return name;
   return type.kind == SourceTypeKind::Enum ? spell_number(program_.types[type.element]) : "struct " + name;
 }
 
@@ -91,33 +94,35 @@ std::string CTypes::definitions() && {
   for (size_t next = 0; next < named_.size(); ++next) define(named_[next]);
   std::string text;
   for (const SourceTypeId id : named_) {
-    const SourceType& type = program_.types[id];
-    const bool is_number = type.kind == SourceTypeKind::Enum;
-    const std::string meaning = is_number ? spell_number(program_.types[type.element]) : "struct " + names_[id];
-    text += fmt::format("typedef {} {};\n", meaning, names_[id]);
+    if (program_.types.kind(id) != SourceTypeKind::Enum) text += fmt::format("struct {};\n", names_[id]);
   }
   return (text.empty() ? "" : "\n") + text + definitions_;
 }
 
-// C has no type of no bytes, so such a struct stays incomplete.
 void CTypes::define(SourceTypeId id) {
-  const SourceType& type = program_.types[id];
-  if (type.size == 0 || !defined_.insert(id).second) return;
+  if (!defined_.insert(id).second) return;
+  const bool was_defining = std::exchange(is_defining_, true);
   define_parts(id);
+  const std::string text = c_comment(doc_of(id)) + type_definition(id) + (program_.types.is_enum(id) ? enum_constants(id) : "");
+  definitions_ += once_only(name_of(id), text);
+  is_defining_ = was_defining;
+}
+
+std::string CTypes::type_definition(SourceTypeId id) {
+  const front::SourceTypes& types = program_.types;
+  const SourceType& type = types[id];
   const std::string name = name_of(id);
-  std::string text = program_.types.is_enum(id) ? enum_constants(id) : "";
-  if (type.kind != SourceTypeKind::Enum) {
-    const std::string attribute = type.alignment > 8 || type.kind == SourceTypeKind::Struct
-                                      ? fmt::format(" __attribute__((aligned({})))", type.alignment)
-                                      : "";
-    const bool is_natural =
-        type.kind == SourceTypeKind::Struct &&
-        std::ranges::any_of(program_.types.fields(id), [&](const front::Field& field) {
-          return program_.types[field.type].size > 0 && program_.types[field.type].alignment == type.alignment;
-        });
-    text += fmt::format("typedef struct {0} {{\n{1}}}{2} {0};\n", name, struct_body(id), is_natural ? "" : attribute);
-  }
-  definitions_ += once_only(name, c_comment(doc_of(id)) + text);
+  if (type.kind == SourceTypeKind::Enum) return fmt::format("typedef {} {};\n", spell_number(types[type.element]), name);
+  // C has no type of no bytes, so such a struct stays incomplete.
+  if (type.size == 0) return fmt::format("typedef struct {0} {0};\n", name);
+
+  const auto gives_alignment = [&](const front::Field& field) {
+    return types[field.type].size > 0 && types[field.type].alignment == type.alignment;
+  };
+  const bool is_natural = type.kind == SourceTypeKind::Struct ? std::ranges::any_of(types.fields(id), gives_alignment)
+                                                              : type.kind != SourceTypeKind::Vector;
+  const std::string attribute = is_natural ? "" : fmt::format(" __attribute__((aligned({})))", type.alignment);
+  return fmt::format("typedef struct {0} {{\n{1}}}{2} {0};\n", name, struct_body(id), attribute);
 }
 
 // What a type holds by value must be complete before it.

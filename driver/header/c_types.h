@@ -36,6 +36,7 @@ class CTypes {
 
   void define(front::SourceTypeId id);
   void define_parts(front::SourceTypeId id);
+  std::string type_definition(front::SourceTypeId id);
   std::string enum_constants(front::SourceTypeId id);
   std::string struct_body(front::SourceTypeId id);
   std::string payload_union(front::SourceTypeId id);
@@ -49,6 +50,7 @@ class CTypes {
   std::vector<front::SourceTypeId> named_;
   std::set<front::SourceTypeId> defined_;
   std::string definitions_;
+  bool is_defining_ = false;
 };
 
 }  // namespace nx

@@ -93,7 +93,8 @@ void Checker::choose_entry() {
   } else if (has_main && !type_parameters(main).empty()) {
     error({name_span(main)}, kBadMain).with_fix("remove its type parameters");
   } else if (!has_main && options_.entry == Entry::Main && !files_[root_].is_incomplete) {
-    error({{root_, 0, 0}}, kNoMain).with_fix("add `func main() { ... }`, where the program starts");
+    const bool is_empty = tree(root_).tokens.size() == 1 && tree(root_).comments.empty();
+    error({{root_, 0, 0}}, is_empty ? kEmptyFile : kNoMain).with_fix("add `func main() { ... }`, where the program starts");
   }
   if (program.main) need_runtime(RuntimeFunction::Start);
 }

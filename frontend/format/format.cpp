@@ -42,6 +42,11 @@ std::string tidy_comment(std::string_view text) {
   return tidy;
 }
 
+bool is_spaced_from_comment(TokenKind kind) {
+  using enum TokenKind;
+  return kind != RightParen && kind != RightBracket && kind != Comma && kind != Semicolon;
+}
+
 size_t width_of(const OutputLine& line) {
   const std::string_view last_line = std::string_view(line.code).substr(line.code.rfind('\n') + 1);
   return kIndentWidth * line.indent + std::ranges::count_if(last_line, [](char byte) { return (byte & 0xC0) != 0x80; });
@@ -137,8 +142,7 @@ class Formatter {
     const u32 breaks = breaks_before(span.begin);
     if (lines_.empty() || (breaks > 0 && !moves_up(token))) {
       start_line_with(token, breaks > 1);
-    } else if (follows_comment_ ? !is_closing_bracket(kind(token)) || kind(token) == TokenKind::RightBrace
-                                : is_spaced_from_previous(tree_, roles_, token)) {
+    } else if (follows_comment_ ? is_spaced_from_comment(kind(token)) : is_spaced_from_previous(tree_, roles_, token)) {
       lines_.back().code += ' ';
     }
     lines_.back().code += text_of(token);

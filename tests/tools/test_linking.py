@@ -43,7 +43,7 @@ int main(void) {
     release(first);
     printf("%d\n", make(100).ptr == first.ptr);
     fflush(stdout);
-    nx_slice_const_u8 text = {(const uint8_t *)"one line", 8};
+    nx_str text = {(const uint8_t *)"one line", 8};
     say(text);
     end_line();
 #endif

@@ -70,6 +70,10 @@ class CommandLineParser {
     add_opt_options(add_command("opt", "Run passes on text IR and print it", command_opt, 1));
     add_command("fmt", "Put source files into the one style", command_fmt, kAnyNumber)
         .add_flag("--check", line_.only_check, "Change nothing, and fail if a file would change");
+    CLI::App& lsp = add_command("lsp", "Serve an editor, on stdin and stdout", command_lsp, 0);
+    add_target_options(lsp);
+    add_list(lsp, "-I", line_.options.import_dirs, "A folder to import from")->take_all();
+    lsp.add_flag("--stdio", "Some clients pass this; it is the only transport");
     CLI::App& doc = add_command("doc", "Print a reference page from doc comments", command_doc, 0);
     doc.add_option("FILE", line_.files, "Nx source")->take_all();
     doc.add_flag("--std", line_.whole_std, "Of the standard library");

@@ -58,6 +58,7 @@ int command_check(const CommandLine& line);
 int command_conform(const CommandLine& line);
 int command_doc(const CommandLine& line);
 int command_fmt(const CommandLine& line);
+int command_lsp(const CommandLine& line);
 int command_manual(const CommandLine& line);
 int command_ops(const CommandLine& line);
 int command_opt(const CommandLine& line);
