@@ -76,7 +76,8 @@ ImageLayout lay_out_image(const Object& object, u64 base) {
   }
   layout.slots_end = next;
   place(SectionKind::Data, kPageSize);
-  layout.file_end = next;
+  // Valgrind reads a file's symbols only once a writable part of it has been mapped.
+  layout.file_end = next = std::max(next, layout.addresses[SectionKind::Data] + 1);
   place(SectionKind::Zero, 8);
   layout.end = next;
   return layout;
