@@ -27,6 +27,7 @@ struct Callee {
   Summary summary;
   std::unique_ptr<const Body> body;  // optimized but not legalized; only if a caller may inline it
   u32 cost = 0;                      // of that body, roughly in machine instructions
+  bool has_loop = false;
   bool calls_itself = false;
   bool has_tail_call = false;
   u32 frame_bytes = 0;

@@ -20,11 +20,18 @@ u32 size_limit(PassContext& context, const Instr& call) {
   if (body[call.block].is_cold) return inline_limits::kAnywhere;
   const bool is_in_loop = context.loops().depth(call.block) > 0;
   u32 limit = is_in_loop ? inline_limits::kCallInLoop : inline_limits::kPlainCall;
+  bool knows_argument = false;
   for (const ValueId argument : body.operands(call)) {
-    if (is_known_argument(body, argument)) limit += inline_limits::kPerKnownArgument;
+    if (!is_known_argument(body, argument)) continue;
+    limit += inline_limits::kPerKnownArgument;
+    knows_argument = true;
   }
-  const bool is_only_call = context.module.functions[FuncId(call.aux)].reference_count == 1;
-  return is_only_call ? inline_limits::kOnlyCall : std::min(limit, inline_limits::kLargestShared);
+  // Loops that are entered once gain nothing but competition for registers.
+  const FuncId callee(call.aux);
+  const bool gains = is_in_loop || knows_argument || !context.callees[callee].has_loop;
+  return gains && context.module.functions[callee].reference_count == 1
+             ? inline_limits::kOnlyCall
+             : std::min(limit, inline_limits::kLargestShared);
 }
 
 bool should_inline(PassContext& context, const Instr& call, u32 caller_size) {
@@ -85,6 +92,27 @@ Changed inline_calls(PassContext& context) {
   if (calls.empty()) return Changed::Nothing;
   for (const InstrId call : calls)
     inline_call(context, call, *context.callees.kept_body(FuncId(context.body[call].aux)));
+  context.forget_analyses();
+  erase_unreachable_blocks(context);
+  return Changed::Blocks;
+}
+
+// A small recursive function spends most of its time on calls, and most of those are to its base case.
+Changed inline_recursion(PassContext& context) {
+  Body& body = context.body;
+  const Callee& self = context.callees[body.function()];
+  if (!self.calls_itself || !self.body || self.frame_bytes > 0) return Changed::Nothing;
+  u32 size = self.cost;
+  for (u32 level = 0; level < inline_limits::kRecursionLevels; ++level) {
+    ArenaVector<InstrId> calls(context.scratch);
+    for (const InstrId id : body.instr_ids()) {
+      if (body[id].op == Op::Call && FuncId(body[id].aux) == body.function()) calls.push_back(id);
+    }
+    size += calls.size() * self.cost;
+    if (size > inline_limits::kRecursive) break;
+    for (const InstrId call : calls) inline_call(context, call, *self.body);
+    body.resolve_all();
+  }
   context.forget_analyses();
   erase_unreachable_blocks(context);
   return Changed::Blocks;

@@ -12,6 +12,10 @@ inline constexpr u32 kPerKnownArgument = 16;  // a constant, or a stack slot tha
 inline constexpr u32 kLargestShared = 112;
 inline constexpr u32 kOnlyCall = 320;
 
+// A function is inlined into itself this often, while it stays below this size.
+inline constexpr u32 kRecursionLevels = 2;
+inline constexpr u32 kRecursive = 100;
+
 // A caller stops growing at this many instructions, and even for `@inline` at the second figure.
 inline constexpr u32 kCaller = 3000;
 inline constexpr u32 kCallerAtAnyPrice = 200000;

@@ -13,6 +13,7 @@ Changed simplify(PassContext& context);
 Changed propagate_constants(PassContext& context);
 Changed thread_jumps(PassContext& context);
 Changed inline_calls(PassContext& context);
+Changed inline_recursion(PassContext& context);
 Changed loop_tail_recursion(PassContext& context);
 Changed use_ranges(PassContext& context);
 Changed convert_ifs(PassContext& context);
@@ -24,6 +25,7 @@ Changed move_simd_to_registers(PassContext& context);
 // In memory/.
 Changed promote_slots(PassContext& context);
 Changed forward_loads(PassContext& context);
+Changed combine_loads(PassContext& context);
 Changed erase_dead_stores(PassContext& context);
 
 // In vectorize/.
@@ -36,5 +38,11 @@ Changed hoist_invariants(PassContext& context);
 Changed unroll_loops(PassContext& context);
 Changed replace_idioms(PassContext& context);
 Changed version_loops(PassContext& context);
+Changed widen_counters(PassContext& context);
+Changed reassociate(PassContext& context);
+Changed reduce_strength(PassContext& context);
+
+// In saturate/.
+Changed saturate(PassContext& context);
 
 }  // namespace nx

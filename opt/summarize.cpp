@@ -150,6 +150,7 @@ Changed summarize(PassContext& context) {
     callee.has_tail_call |= instr.op == Op::TailCall;
     callee.calls_itself |= instr.op == Op::Call && FuncId(instr.aux) == body.function();
   }
+  callee.has_loop = context.order().has_cycle();
   callee.cost = code_size(body, context.order().blocks());
   find_summary(context, callee.summary, callee.calls_itself);
   describe_allocator(context.module, body.function(), callee.summary);

@@ -8,3 +8,12 @@ foreach(program IN LISTS programs)
   target_link_libraries(selftest_${layer}_${name} PRIVATE nx_${layer})
   add_test(NAME selftest/${layer}/${name} COMMAND selftest_${layer}_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+# The optimizer's programs are little more than IR, and share the code that runs it.
+add_library(nx_pass_test STATIC opt/harness/pass_test.cpp)
+target_link_libraries(nx_pass_test PUBLIC nx_opt)
+foreach(program IN LISTS programs)
+  if(program MATCHES "/opt/([a-z_]+)\\.cpp$")
+    target_link_libraries(selftest_opt_${CMAKE_MATCH_1} PRIVATE nx_pass_test)
+  endif()
+endforeach()

@@ -11,12 +11,15 @@ namespace nx {
 namespace {
 
 struct RuleText {
+  bool is_equality;
   std::string_view pattern, replacement, condition;
 };
 
 constexpr RuleText kRuleTexts[] = {
-#define NX_RULE(...) {__VA_ARGS__},
+#define NX_RULE(...) {false, __VA_ARGS__},
+#define NX_EQUALITY(...) {true, __VA_ARGS__},
 #include "ir/rules/rules.def"
+#undef NX_EQUALITY
 #undef NX_RULE
 };
 
@@ -60,8 +63,10 @@ Term term_for_word(std::string_view word) {
 
 }  // namespace
 
-RuleTable::RuleTable() : roots_(1) {
-  for (const RuleText& text : kRuleTexts) add(text.pattern, text.replacement, text.condition);
+RuleTable::RuleTable(bool with_equalities) : roots_(1) {
+  for (const RuleText& text : kRuleTexts) {
+    if (with_equalities || !text.is_equality) add(text.pattern, text.replacement, text.condition);
+  }
 }
 
 void RuleTable::add(std::string_view pattern, std::string_view replacement, std::string_view condition) {
@@ -143,7 +148,12 @@ void RuleTable::index(const Rule& rule) {
 }
 
 const RuleTable& rule_table() {
-  static const RuleTable table;
+  static const RuleTable table(false);
+  return table;
+}
+
+const RuleTable& saturation_table() {
+  static const RuleTable table(true);
   return table;
 }
 

@@ -59,7 +59,7 @@ inline constexpr Op kOtherShape = Op::None;
 
 class RuleTable {
  public:
-  RuleTable();
+  explicit RuleTable(bool with_equalities);
 
   const Term& operator[](TermId id) const { return terms_[id]; }
   // Those whose pattern starts with this opcode, in order. Each way to commute a pattern is a rule of its own.
@@ -95,7 +95,8 @@ class RuleTable {
   u8 shape_count_ = kConstantShapeNumber + 1;
 };
 
-// Built on first use, and never changed.
+// Built on first use, and never changed. The second also has the equalities.
 const RuleTable& rule_table();
+const RuleTable& saturation_table();
 
 }  // namespace nx

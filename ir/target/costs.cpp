@@ -47,7 +47,7 @@ u32 Costs::of(Op op) const {
 
 Costs costs_of(const Target& target) {
   switch (target.arch) {
-    case Arch::X86: return {.has_and_not = target.features.has(Feature::Bmi), .largest_scale = 8};
+    case Arch::X86: return {.has_and_not = target.features.has(Feature::Bmi), .largest_scale = 8, .loop_registers = 7};
     case Arch::Riscv: {
       const bool has_zbb = target.features.has(Feature::Zbb);
       return {.multiply = 2,
@@ -56,9 +56,10 @@ Costs costs_of(const Target& target) {
               .rotate = has_zbb ? 1U : 3U,
               .extreme = has_zbb ? 1U : 3U,
               .branch = 3,
-              .has_and_not = has_zbb};
+              .has_and_not = has_zbb,
+              .loop_registers = 16};
     }
-    case Arch::Wasm: return {};
+    case Arch::Wasm: return {.loop_registers = 5};
     case Arch::Gpu: return {.multiply = 1, .float_select = 1, .extreme = 1, .branch = 8};
   }
   return {};

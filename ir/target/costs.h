@@ -17,6 +17,7 @@ struct Costs {
   u32 branch = 5;            // one that is now and then mispredicted
   bool has_and_not = false;  // `and(x, not(y))` is one instruction
   u32 largest_scale = 0;     // an access adds an index times a power of two up to this for nothing
+  u32 loop_registers = 0;    // a loop with this many variables is given no more
 
   u32 of(Op op) const;
 };

@@ -19,7 +19,8 @@ constexpr u32 kLargestFoldingSlot = 512;
 struct Unrolling {
   LoopId loop;
   CountedExit exit;
-  u32 turns = 0;
+  u32 copies = 0;
+  bool is_complete = true;
 };
 
 bool indexes_small_slot(const Body& body, const Induction& induction) {
@@ -33,6 +34,22 @@ bool indexes_small_slot(const Body& body, const Induction& induction) {
   return false;
 }
 
+// How many iterations to make into one: a power of two that divides their number.
+u32 renaming_factor(const Body& body, const Induction& induction, u64 iterations) {
+  constexpr u32 kFewestMoves = 3;
+  constexpr u32 kLargestRepeatedSize = 320;
+  u32 moves = 0;
+  for (const ValueId argument : body.operands(body.terminator(induction.loop().latch))) {
+    moves += body[argument].block == induction.loop().header ? 1 : 0;
+  }
+  if (moves < kFewestMoves) return 1;
+  const u32 size = code_size(body, induction.blocks(), kLargestRepeatedSize);
+  u32 factor = 1;
+  while (factor < moves && iterations % (u64{2} * factor) == 0 && 2 * factor * size <= kLargestRepeatedSize)
+    factor *= 2;
+  return factor;
+}
+
 std::optional<Unrolling> plan_unrolling(PassContext& context, LoopId id) {
   const Body& body = context.body;
   const Loop& loop = context.loops()[id];
@@ -42,8 +59,12 @@ std::optional<Unrolling> plan_unrolling(PassContext& context, LoopId id) {
   if (!exit || !body.is_constant(exit->limit)) return std::nullopt;
   const std::optional<TurnCount> count = induction.turn_count(*exit);
   if (!count || body.integer_constant(count->condition) != 1) return std::nullopt;
-  const u64 turns = body.integer_constant(count->turns).value_or(kMostIterations);
-  if (turns >= kMostIterations) return std::nullopt;
+  if (!body.is_constant(count->turns)) return std::nullopt;
+  const u64 turns = body[count->turns].bits;
+  if (turns >= kMostIterations) {
+    const u32 factor = renaming_factor(body, induction, turns + 1);
+    return factor > 1 ? std::optional(Unrolling{id, *exit, factor - 1, false}) : std::nullopt;
+  }
   // The step, the test and the branch fold away.
   const u64 added = turns * (std::max(code_size(body, induction.blocks(), kUnrolledSizeWithSlots), 3U) - 3);
   if (added > kUnrolledSize && (added > kUnrolledSizeWithSlots || turns >= 8 || !indexes_small_slot(body, induction)))
@@ -51,19 +72,20 @@ std::optional<Unrolling> plan_unrolling(PassContext& context, LoopId id) {
   return Unrolling{id, *exit, static_cast<u32>(turns)};
 }
 
-// The copies go in front, and the loop itself becomes the last iteration.
+// The copies go in front, and the loop itself becomes the last of the iterations that they start.
 void unroll(PassContext& context, Duplicator& duplicator, const Unrolling& plan) {
   Body& body = context.body;
   const Loop& loop = context.loops()[plan.loop];
   const std::span<const BlockId> targets = body.successors(plan.exit.block);
   const BlockId inside = targets[0] == plan.exit.outside ? targets[1] : targets[0];
   BlockId previous = loop.entering;
-  for (u32 turn = 0; turn < plan.turns; ++turn) {
+  for (u32 turn = 0; turn < plan.copies; ++turn) {
     body.redirect_edge(previous, 0, duplicator.duplicate(context.loops().blocks(plan.loop)));
     replace_with_jump(body, duplicator[plan.exit.block], duplicator[inside]);
     previous = duplicator[loop.latch];
   }
   body.redirect_edge(previous, 0, loop.header);
+  if (!plan.is_complete) return body.redirect_edge(loop.latch, 0, body.successors(loop.entering)[0]);
   replace_with_jump(body, plan.exit.block, plan.exit.outside);
   if (context.wants_remarks())
     context.remark(body[body.terminator(loop.latch)].location,
