@@ -86,7 +86,8 @@ inline constexpr Message kTooManyInstances{"too-many-instances",
 // Constants.
 inline constexpr Message kNotConstant{"not-constant", "a constant is needed here, but {} is not one"};
 inline constexpr Message kConstantOutOfRange{"constant-out-of-range", "{} does not fit in `{}`"};
-inline constexpr Message kConstantOverflow{"constant-overflow", "this constant takes more than 128 bits"};
+inline constexpr Message kConstantOverflow{"constant-overflow",
+                                           "this constant does not fit in a signed integer of 128 bits"};
 inline constexpr Message kDivisionByZero{"division-by-zero", "division by zero in a constant expression"};
 inline constexpr Message kIndexOutOfRange{"index-out-of-range", "index {} is out of range for a length of {}"};
 inline constexpr Message kSliceOutOfRange{"slice-out-of-range",

@@ -18,9 +18,10 @@ BodyChecker::Reliance BodyChecker::reliance(NodeId node) {
       if (kind == TokenKind::String || kind == TokenKind::True || kind == TokenKind::False) return Reliance::None;
       return kind == TokenKind::Null ? least : Reliance::Default;
     }
-    case NodeKind::Name: return reliance_of_name(node, {});
+    case NodeKind::Name: return reliance_of_name(node, {}, false);
     case NodeKind::Call:
-      return tree_.kind(parts[0]) == NodeKind::Name ? reliance_of_name(parts[0], parts.subspan(1)) : Reliance::None;
+      return tree_.kind(parts[0]) == NodeKind::Name ? reliance_of_name(parts[0], parts.subspan(1), true)
+                                                    : Reliance::None;
     case NodeKind::IfValue:
     case NodeKind::MatchValue:
       for (const NodeId value : tree_.branch_values(node))
@@ -36,7 +37,7 @@ BodyChecker::Reliance BodyChecker::reliance(NodeId node) {
   }
 }
 
-BodyChecker::Reliance BodyChecker::reliance_of_name(NodeId node, NodeList arguments) {
+BodyChecker::Reliance BodyChecker::reliance_of_name(NodeId node, NodeList arguments, bool is_called) {
   if (const Binding* binding = find_binding(tree_.name(node))) {
     return is_open(binding->value.type) ? Reliance::Default : Reliance::None;
   }
@@ -45,6 +46,8 @@ BodyChecker::Reliance BodyChecker::reliance_of_name(NodeId node, NodeList argume
   const DeclarationKind kind = program_.declarations[declaration].kind;
   if (kind == DeclarationKind::Constant && is_open(checker_.known(declaration, site(node)).type))
     return Reliance::Default;
+  if (kind == DeclarationKind::Function && !is_called && !checker_.type_parameters(declaration).empty())
+    return Reliance::Full;
   if (kind != DeclarationKind::Variant) return Reliance::None;
   return tree_.text(node) == "Some" && arguments.size() == 1 ? reliance(arguments[0]) : Reliance::Full;
 }

@@ -224,7 +224,7 @@ class BodyChecker {
 
   // aggregates.cpp
   Reliance reliance(NodeId node);
-  Reliance reliance_of_name(NodeId node, NodeList arguments);
+  Reliance reliance_of_name(NodeId node, NodeList arguments, bool is_called);
   SourceTypeId check_alike(NodeList values, SourceTypeId expected, NodeList heads = {}, NodeId subject = {});
   SourceTypeId check_branch(NodeId node, SourceTypeId expected);
   bool leaves(NodeId node);
@@ -363,7 +363,7 @@ class BodyChecker {
   void check_tail_call(NodeId node);
   void check_defer(NodeId node);
   bool check_may_return(NodeId node);
-  BodyFacts collect_facts();
+  BodyFacts finish_facts();
 
   // patterns.cpp
   SourceTypeId check_subject(NodeId node);

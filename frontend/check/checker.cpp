@@ -7,7 +7,6 @@
 namespace nx::front {
 namespace {
 
-constexpr u32 kDeepestWalk = 2048;
 constexpr u32 kMostInstantiationNotes = 4;
 
 // Code generation may call these in any program.
@@ -170,15 +169,10 @@ OriginId Checker::add_origin(Origin origin) {
   return {};
 }
 
-bool Checker::enter(const SyntaxTree& tree, NodeId node) {
-  if (depth_ == kDeepestWalk) {
-    error({tree.token_span(tree[node].token)}, kDependsTooDeep, {kDeepestWalk})
-        .with_fix("put the declarations that others need first");
-    has_given_up_ = true;
-  }
-  if (has_given_up_) return false;
-  ++depth_;
-  return true;
+void Checker::give_up_at(const SyntaxTree& tree, NodeId node) {
+  error({tree.token_span(tree[node].token)}, kDependsTooDeep, {kDeepestWalk})
+      .with_fix("put the declarations that others need first");
+  has_given_up_ = true;
 }
 
 Span Checker::name_span(DeclarationId declaration) const {

@@ -83,7 +83,11 @@ class Checker {
   const SyntaxTree& tree_of(DeclarationId declaration) const { return tree(program.declarations[declaration].file); }
   Span name_span(DeclarationId declaration) const;
   // Guards the stack against declarations that need each other in a long chain. `leave` follows a true `enter`.
-  bool enter(const SyntaxTree& tree, NodeId node);
+  bool enter(const SyntaxTree& tree, NodeId node) {
+    if (depth_ == kDeepestWalk) give_up_at(tree, node);
+    depth_ += has_given_up_ ? 0 : 1;
+    return !has_given_up_;
+  }
   void leave() { --depth_; }
 
   // warnings.cpp
@@ -152,6 +156,8 @@ class Checker {
   bool has_gpu_code = false;
 
  private:
+  static constexpr u32 kDeepestWalk = 2048;
+
   struct FileScope {
     bool is_std = false;
     bool is_incomplete = false;
@@ -171,6 +177,7 @@ class Checker {
     Progress progress = Progress::Waiting;
     bool has_payloads = false;
     bool is_instantiated = false;
+    bool is_listed = false;  // by `work_out_needs`
     std::span<const NodeId> members;
     Known value;  // of a Module, the reference is its file; of a Builtin, which; of a Variant, its position
   };
@@ -179,6 +186,7 @@ class Checker {
     Site first_use;
     OriginId origin;
     Progress progress = Progress::Waiting;
+    u32 nesting = 0;  // of the types that it holds by value
   };
 
   struct InstanceState {
@@ -200,6 +208,7 @@ class Checker {
   }
   void finish_kernels();
   OriginId add_origin(Origin origin);
+  void give_up_at(const SyntaxTree& tree, NodeId node);
   Diagnostic& discard(const Message& message);
 
   // warnings.cpp
@@ -231,12 +240,14 @@ class Checker {
   void make_choice(ChoiceId choice);
   DeclarationId find_imported(const SyntaxTree& tree, NodeId name);
   Known work_out(DeclarationId declaration);
+  void work_out_needs(DeclarationId declaration);
 
   // layout.cpp
   TypeState& state_of(SourceTypeId type);
   bool lay_out_array(SourceTypeId type);
   bool lay_out_struct(SourceTypeId type);
   bool lay_out_enum(SourceTypeId type);
+  bool lay_out_part(SourceTypeId whole, SourceTypeId part, Site use);
   bool set_size(SourceTypeId type, u64 size, u32 alignment, Site site);
 
   // instances.cpp
@@ -255,6 +266,7 @@ class Checker {
   FileId runtime_;
   DeclarationId option_;
   DeclarationId result_;
+
   Pool<FileId, FileScope> files_;
   Pool<FileId, std::string> identities_;
   KeyMap<FileId> files_by_identity_;

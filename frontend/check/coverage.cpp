@@ -5,7 +5,7 @@
 namespace nx::front {
 namespace {
 
-constexpr u64 kMostSteps = 20'000'000;
+constexpr u64 kMostSteps = 5'000'000;
 constexpr u32 kMostColumns = 1024;
 constexpr u32 kMostNamed = 4;
 constexpr u32 kAnyValue = ~u32{0};

@@ -17,7 +17,7 @@ using IntervalId = Id<struct SourceIntervalTag>;
 // What a node turned out to be, where its kind does not say. In brackets is the accessor for its reference.
 enum class Meaning : u8 {
   None,     // the kind says all; also `_` in any place, and whatever was not checked
-  Untyped,  // a constant that has no type yet; it is left only below a Constant
+  Untyped,  // a constant that has no type yet; in a finished body, whatever is not evaluated
 
   // Any expression, a Paren too [constant]. Nothing below it is evaluated. A function's name is one.
   // One that is indexed, sliced or has its address taken stands for the constant's read-only data.
@@ -153,11 +153,6 @@ struct BodyFacts {
   std::span<NodeFacts> nodes;  // for the function's subtree
   std::span<const Local> locals;
   std::span<const SourceLoop> loops;
-
-  // What the body refers to, each once. Functions that it names without calling them are among `constants`.
-  std::span<const InstanceId> callees;  // without the runtime's functions, except those that print
-  std::span<const VariableId> variables;
-  std::span<const ConstantId> constants;  // all that are evaluated and are not Bits, and the texts of formats
 
   const NodeFacts& operator[](NodeId node) const { return nodes[node.index - first_node]; }
   const Local& operator[](LocalId local) const { return locals[local.index]; }

@@ -95,6 +95,16 @@ bool Checker::lay_out(SourceTypeId type, Site use) {
   return is_laid_out;
 }
 
+// Later phases walk a type's parts by recursion, so their depth has a limit.
+bool Checker::lay_out_part(SourceTypeId whole, SourceTypeId part, Site use) {
+  constexpr u32 kDeepest = 1024;
+  if (!lay_out(part, use)) return false;
+  const u32 nesting = state_of(part).nesting + 1;
+  state_of(whole).nesting = std::max(state_of(whole).nesting, nesting);
+  if (nesting > kDeepest) error(use, kNestedTooDeep, {kDeepest}).with_fix("hold a part through a pointer");
+  return nesting <= kDeepest;
+}
+
 bool Checker::set_size(SourceTypeId type, u64 size, u32 alignment, Site site) {
   size = align_up(size, alignment);
   if (size > kLargestType) {
@@ -109,7 +119,7 @@ bool Checker::set_size(SourceTypeId type, u64 size, u32 alignment, Site site) {
 bool Checker::lay_out_array(SourceTypeId type) {
   const SourceTypeId element = types[type].element;
   const Site site = state_of(type).first_use;
-  return lay_out(element, site) &&
+  return lay_out_part(type, element, site) &&
          set_size(type, u64{types[type].count} * types[element].size, types[element].alignment, site);
 }
 
@@ -126,7 +136,7 @@ bool Checker::lay_out_struct(SourceTypeId type) {
     if (syntax.kind(member) != NodeKind::Field) continue;
     const SourceTypeId field = body.resolve_type(syntax.child(member, 0));
     body.note_use(member, body.site(member).span, field);
-    is_sound &= lay_out(field, body.site(member));
+    is_sound &= lay_out_part(type, field, body.site(member));
     if (is_sound) fields.push_back({syntax.name(member), field, placement.add(types[field])});
   }
   program.types.pool[type].members = append_range<Field>(program.types.all_fields, fields);
@@ -159,7 +169,7 @@ bool Checker::lay_out_enum(SourceTypeId type) {
     Placement placement;
     for (const NodeId written : payload) {
       const SourceTypeId field = body.resolve_result_type(written);
-      if (!lay_out(field, body.site(written))) return false;
+      if (!lay_out_part(type, field, body.site(written))) return false;
       fields.push_back({{}, field, placement.add(types[field])});
     }
     largest = {std::max(largest.size, placement.size), std::max(largest.alignment, placement.alignment)};

@@ -9,7 +9,7 @@ SourceTypeId BodyChecker::check_subject(NodeId node) {
   if (kind_of(type) == SourceTypeKind::Slice && converts(node, kStrType))
     return coerce(node, kStrType) ? kStrType : kErrorType;
   if (kind_of(type) == SourceTypeKind::Integer || type == kBoolType || types_.is_enum(type)) {
-    return checker_.lay_out(type, site(node)) ? type : kErrorType;
+    return checker_.lay_out(type, site(node)) ? type : fail(node);
   }
   error(node, kCannotMatch, {type})
       .with_fix(kind_of(type) == SourceTypeKind::Pointer ? "load what it points to with `*`" : "use `if`");

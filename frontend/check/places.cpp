@@ -64,7 +64,8 @@ bool BodyChecker::check_assignable(NodeId node) {
 
 void BodyChecker::check_escape(NodeId node) {
   const NodeFacts found = facts(node);
-  if (found.meaning == Meaning::Constant || found.type == kErrorType || types_.is_number(found.type)) return;
+  if (found.meaning == Meaning::Constant || !found.type || found.type == kErrorType || types_.is_number(found.type))
+    return;
   const NodeList parts = tree_.children(node);
   NodeId referent = found.conversion == Conversion::ArrayToSlice ? node : NodeId();
   switch (referent ? NodeKind::Error : tree_.kind(node)) {

@@ -8,6 +8,8 @@
 namespace nx::front {
 namespace {
 
+constexpr u32 kDeepestRecursion = 64;
+
 std::optional<DeclarationKind> declared_by(NodeKind kind) {
   switch (kind) {
     case NodeKind::Function: return DeclarationKind::Function;
@@ -227,6 +229,7 @@ std::span<const NodeId> Checker::type_parameters(DeclarationId declaration) cons
 }
 
 Known Checker::known(DeclarationId declaration, Site use) {
+  if (depth_ > kDeepestRecursion) work_out_needs(declaration);
   const Progress progress = declarations_[declaration].progress;
   if (progress == Progress::Running) {
     error(use, kCycle, {program.declarations[declaration].name})
@@ -238,6 +241,31 @@ Known Checker::known(DeclarationId declaration, Site use) {
     declarations_[declaration].progress = Progress::Done;
   }
   return declarations_[declaration].value;
+}
+
+// A chain of constants or aliases may be too long to follow by recursion. This works it out from its far end.
+void Checker::work_out_needs(DeclarationId declaration) {
+  struct Visit {
+    DeclarationId declaration;
+    IdRange<NodeId> unread;
+  };
+  std::vector<Visit> path;
+  const auto visit = [&](DeclarationId needed) {
+    const Declaration found = program.declarations[needed];
+    if (found.kind != DeclarationKind::Constant && found.kind != DeclarationKind::Alias) return;
+    if (declarations_[needed].progress != Progress::Waiting || std::exchange(declarations_[needed].is_listed, true))
+      return;
+    path.push_back({needed, tree(found.file).subtree(found.node)});
+  };
+  for (visit(declaration); !path.empty();) {
+    const DeclarationId current = path.back().declaration;
+    if (path.back().unread.size() == 0) {
+      path.pop_back();
+      known(current, {name_span(current)});
+    } else if (const NodeId node(path.back().unread.first++); tree_of(current).kind(node) == NodeKind::Name) {
+      if (const DeclarationId needed = find_name(tree_of(current), node)) visit(needed);
+    }
+  }
 }
 
 Known Checker::work_out(DeclarationId declaration) {

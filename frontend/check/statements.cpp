@@ -2,16 +2,6 @@
 #include "frontend/check/body_checker.h"
 
 namespace nx::front {
-namespace {
-
-template <typename IdType>
-std::span<const IdType> unique_copy(Arena& arena, std::vector<IdType>& ids) {
-  std::sort(ids.begin(), ids.end());
-  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-  return arena.copy<IdType>(ids);
-}
-
-}  // namespace
 
 void BodyChecker::check_body(InstanceId instance) {
   const NodeId node = program_.instances[instance].node;
@@ -47,47 +37,21 @@ void BodyChecker::check_body(InstanceId instance) {
         .with_fix(ends_in_call ? "write `return` before the last call"
                                : "add a `return`, or a `panic(...)` if this is never reached");
   }
-  program_.instances[instance].body = collect_facts();
+  program_.instances[instance].body = finish_facts();
   checker_.is_sketching = was_sketching;
 }
 
-// From the root down, so that what lies below a constant can be skipped.
-BodyFacts BodyChecker::collect_facts() {
-  std::vector<InstanceId> callees;
-  std::vector<VariableId> variables;
-  std::vector<ConstantId> constants;
-  const auto add_runtime = [&](RuntimeFunction function) {
-    if (program_.runtime(function)) callees.push_back(program_.runtime(function));
-  };
+// Marks what lies below a constant as not evaluated, from the root down.
+BodyFacts BodyChecker::finish_facts() {
   for (size_t at = facts_.size(); at-- > 0;) {
-    const NodeFacts& found = facts_[at];
+    if (facts_[at].meaning != Meaning::Constant && facts_[at].meaning != Meaning::Untyped) continue;
     const NodeId node(first_node_ + static_cast<u32>(at));
-    if (found.meaning == Meaning::CallFunction || found.meaning == Meaning::CallMethod)
-      callees.push_back(found.instance());
-    if (found.meaning == Meaning::Global) variables.push_back(found.variable());
-    if (found.meaning == Meaning::Constant && program_.constants[found.constant()].kind != ConstantKind::Bits)
-      constants.push_back(found.constant());
-    if (found.meaning == Meaning::TextEquality) add_runtime(RuntimeFunction::TextEqual);
-    if (found.meaning == Meaning::Print) {
-      const Format& format = program_.formats[found.format()];
-      for (const RuntimeFunction function : format.functions) add_runtime(function);
-      for (const FormatPiece& piece : format.pieces) {
-        if (piece.text) constants.push_back(piece.text);
-      }
-      if (format.append) constants.push_back(format.append);
-    }
-    if (found.meaning != Meaning::Constant && found.meaning != Meaning::Untyped) continue;
+    if (tree_.children(node).empty()) continue;
     for (const size_t first = tree_.subtree(node).first - first_node_; at > first;)
       facts_[--at].meaning = Meaning::Untyped;
   }
-  Arena& arena = program_.arena;
-  return {first_node_,
-          facts_,
-          arena.copy<Local>({locals_.begin(), locals_.end()}),
-          arena.copy<SourceLoop>({loops_.begin(), loops_.end()}),
-          unique_copy(arena, callees),
-          unique_copy(arena, variables),
-          unique_copy(arena, constants)};
+  return {first_node_, facts_, program_.arena.copy<Local>({locals_.begin(), locals_.end()}),
+          program_.arena.copy<SourceLoop>({loops_.begin(), loops_.end()})};
 }
 
 bool BodyChecker::check_block(NodeId block) {

@@ -112,6 +112,7 @@ std::vector<std::pair<std::string, std::string>> example_texts() {
       {"nested-too-deep", "const A = " + repeated("(", 100'000)},
       {"nested-too-deep", "func f() " + repeated("{{", 100'000) + repeated("}}", 100'000)},
       {"nested-too-deep", "var a: " + repeated("*", 100'000) + "u8"},
+      {"nested-too-deep", "struct S0 {} " + repeated("struct S{1} {{ s: S{0} }} ", 10'000)},
       {"chain-too-long", "const A = 1" + repeated(" as i64", 100'000)},
       {"exported-twice", "import \"self.nx\" as other; export func f() {}"},
       {"depends-too-deep", repeated("struct S{0} {{ s: S{1} }} ", 10'000) + "struct S10000 {}"},
