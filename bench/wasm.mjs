@@ -1,5 +1,6 @@
-// node bench/wasm.mjs NXC [--runs N] FOLDER-OR-FILE...: each program as WebAssembly, beside its C twin from clang.
-// Both run on Node's own WASI in V8's optimizing tier. A time is the least CPU time from compiling to exiting.
+// node bench/wasm.mjs NXC [--runs N] [--tiered] FOLDER-OR-FILE...: each program as WebAssembly, beside its C twin from clang.
+// Both run on Node's own WASI: in V8's optimizing tier, as under `nxc run`, or with --tiered as in a browser.
+// A time is the least CPU time from compiling to exiting.
 import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -9,7 +10,7 @@ import { parseArgs } from 'node:util';
 const C_FLAGS = ['--target=wasm32-wasi', '-O2', '-msimd128', '-ffp-contract=off', '-fno-math-errno', '-fwrapv'];
 // The same stack as Nx's, and no debug information from the C library.
 const LINK_FLAGS = ['-Wno-deprecated', '-Wl,-z,stack-size=8388608', '-Wl,--strip-debug'];
-const NODE_FLAGS = ['--no-warnings', '--no-liftoff', '--no-turbo-fast-api-calls'];
+const NODE_FLAGS = ['--no-warnings', '--no-turbo-fast-api-calls'];
 const HOST = `
   const { WASI } = require('node:wasi');
   const wasi = new WASI({ version: 'preview1', args: process.argv.slice(1), returnOnExit: true });
@@ -20,7 +21,10 @@ const HOST = `
   const { user, system } = process.cpuUsage(before);
   require('node:fs').writeSync(1, '\\n' + (user + system) / 1e6);`;
 
-const { values, positionals } = parseArgs({ options: { runs: { type: 'string' } }, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: { runs: { type: 'string' }, tiered: { type: 'boolean' } },
+  allowPositionals: true,
+});
 const [nxc, ...places] = positionals;
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'nxc-bench-'));
 process.on('exit', () => fs.rmSync(scratch, { recursive: true }));
@@ -52,7 +56,14 @@ function leastTimes(modules, words) {
   const outputs = new Set();
   for (let turn = 0; turn < Number(values.runs ?? 5); turn++) {
     modules.forEach((module, i) => {
-      const output = run(process.execPath, [...NODE_FLAGS, '--eval', HOST, module, ...words]);
+      const output = run(process.execPath, [
+        ...NODE_FLAGS,
+        values.tiered ? '--liftoff' : '--no-liftoff',
+        '--eval',
+        HOST,
+        module,
+        ...words,
+      ]);
       outputs.add(output.slice(0, output.lastIndexOf('\n')));
       times[i] = Math.min(times[i], Number(output.slice(output.lastIndexOf('\n'))));
     });

@@ -29,7 +29,7 @@ void run_on_host(Compilation& compilation, const Object& object, std::span<const
 }
 
 std::optional<int> run_wasi(Compilation& compilation, std::span<const std::string> arguments) {
-  if (const std::optional<wasm::Bytes> module = build_wasi_program(compilation)) {
+  if (const std::optional<wasm::LinkedModule> module = build_wasi_program(compilation)) {
     print_report(compilation);
     run_under_node(*module, arguments, compilation.diagnostics);
   }

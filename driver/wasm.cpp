@@ -71,9 +71,9 @@ std::optional<JsModule> build_js_module(Compilation& compilation, std::string_vi
   return write_js_module(*compilation.program, *linked, wasm_name);
 }
 
-std::optional<wasm::Bytes> build_wasi_program(Compilation& compilation) {
+std::optional<wasm::LinkedModule> build_wasi_program(Compilation& compilation) {
   if (!check_whole_program(compilation)) return std::nullopt;
-  const std::optional<wasm::LinkedModule> linked = link_wasm(compilation, Roots::Program);
+  std::optional<wasm::LinkedModule> linked = link_wasm(compilation, Roots::Program);
   if (!linked) return std::nullopt;
   for (const wasm::LinkedFunction& function : linked->imports()) {
     const wasm::ImportName name = wasm::import_name(function.name);
@@ -83,7 +83,7 @@ std::optional<wasm::Bytes> build_wasi_program(Compilation& compilation) {
         .with_fix("write the module with `nxc build`, and run it in a host that has this import");
   }
   if (compilation.diagnostics.has_errors()) return std::nullopt;
-  return wasm::write_binary(*linked);
+  return linked;
 }
 
 }  // namespace nx

@@ -20,7 +20,7 @@ JsModulePaths js_module_paths(const std::string& output, const std::string& sour
 // Nothing after an error.
 std::optional<JsModule> build_js_module(Compilation& compilation, std::string_view wasm_name);
 
-// The binary format of a program that `nxc run` can serve. Nothing after an error.
-std::optional<wasm::Bytes> build_wasi_program(Compilation& compilation);
+// A program that `nxc run` can serve. Nothing after an error.
+std::optional<wasm::LinkedModule> build_wasi_program(Compilation& compilation);
 
 }  // namespace nx

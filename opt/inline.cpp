@@ -26,9 +26,11 @@ u32 size_limit(PassContext& context, const Instr& call) {
     limit += inline_limits::kPerKnownArgument;
     knows_argument = true;
   }
-  // Loops that are entered once gain nothing but competition for registers.
+  // Loops that are entered once gain nothing but competition for registers. And a WebAssembly engine optimizes a hot
+  // function only for its next call, so there they stay out of a caller that may run once.
+  const bool can_host_loops = (is_in_loop || knows_argument) && context.module.target.arch != Arch::Wasm;
   const FuncId callee(call.aux);
-  const bool gains = is_in_loop || knows_argument || !context.callees[callee].has_loop;
+  const bool gains = can_host_loops || !context.callees[callee].has_loop;
   return gains && context.module.functions[callee].reference_count == 1
              ? inline_limits::kOnlyCall
              : std::min(limit, inline_limits::kLargestShared);

@@ -110,15 +110,21 @@ class Structurizer {
            std::find(successors.begin(), successors.end(), next) == successors.end();
   }
 
+  bool only_repeats(BlockId from, BlockId arm) const {
+    if (order_.is_back_edge(from, arm)) return true;
+    return body_[body_[arm].first].op == Op::Br && order_.is_back_edge(arm, body_.successors(arm)[0]);
+  }
+
   void write_if(BlockId block, BlockId next) {
     const std::span<const BlockId> arms = body_.successors(block);
     const std::array sizes{size_at_edge(block, arms[0]), size_at_edge(block, arms[1])};
     const auto open_if = [&](u32 arm) { open({StatementKind::If, arm == 1, block}, {}); };
     const auto add_arm = [&](u32 arm, BlockId after) { tasks_.push_back({Task::Kind::Edge, after, block, arm}); };
 
-    // Of two jumps, the one that repeats a loop is the conditional one, as at the end of `do … while`.
-    const bool second_repeats = sizes[1] == 0 && order_.is_back_edge(block, arms[1]);
-    const u32 smaller = sizes[1] < sizes[0] || second_repeats ? 1 : 0;
+    // A jump that repeats a loop counts as the smallest arm, as at the end of `do … while`.
+    const bool second_is_smaller =
+        only_repeats(block, arms[1]) || (sizes[1] < sizes[0] && !only_repeats(block, arms[0]));
+    const u32 smaller = second_is_smaller ? 1 : 0;
     const bool may_nest = next && open_.size() < kDeepestElse;
     if (may_nest && (arms[0] == next || arms[1] == next)) {
       const u32 taken = arms[0] == next ? 1 : 0;

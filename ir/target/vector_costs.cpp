@@ -11,14 +11,16 @@ bool divides(Op op) { return op == Op::DivS || op == Op::DivU || op == Op::RemS 
 
 // For one register, of an operation that the target selects.
 u32 native_cost(const Target& target, Operation operation) {
-  const bool is_x86 = target.arch == Arch::X86;
+  const TypeId lane = lane_type(operation.result);
   switch (operation.op) {
     case Op::VFDiv:
     case Op::VFSqrt:
     case Op::VDiv:
     case Op::VDivU: return scalar_cost(op_info(operation.op).lane_op, false);
-    case Op::VMul: return lane_type(operation.result) == kI64 && target.arch != Arch::Riscv ? 7 : 1;
-    case Op::VFToI: return is_x86 ? 5 : 1;
+    case Op::VMul: return lane == kI64 && target.arch != Arch::Riscv ? 7 : 1;
+    // A WebAssembly engine has to build these from what x86-64 has.
+    case Op::VFToI: return target.arch != Arch::Riscv ? 5 : 1;
+    case Op::VShrS: return target.arch == Arch::Wasm && (lane == kI8 || lane == kI64) ? 6 : 1;
     case Op::VShuffle:
     case Op::VExtract:
     case Op::VInsert:

@@ -91,6 +91,14 @@ ValueId signed_quotient(LegalBuilder& code, ValueId x, u64 divisor) {
                     {scaled_product(code, x, multiplier, shift, true), code.apply(Op::VShrS, {x, width - 1})});
 }
 
+bool has_clear_upper_half(const Body& body, ValueId word) {
+  const Instr* source = body.definition(word);
+  if (source == nullptr || source->operand_count != 2) return source != nullptr && source->op == Op::Zext;
+  const std::optional<i64> constant = body.integer_constant(body.resolve(source->inline_operands[1]));
+  if (source->op == Op::ShrU) return (constant.value_or(0) & 63) >= 32;
+  return source->op == Op::And && fits_unsigned(static_cast<u64>(constant.value_or(-1)), 32);
+}
+
 ValueId product_with(LegalBuilder& code, ValueId x, u64 factor) {
   if (std::has_single_bit(factor)) return code.apply(Op::Shl, {x, std::countr_zero(factor)});
   return code.apply(Op::Mul, {x, factor});
@@ -111,8 +119,12 @@ std::optional<ValueId> divide_by_constant(LegalBuilder& code, const Step& step) 
   if (is_vector(step.type) && !is_shift && (lane_bits(step.type) == 64 || code.machine().vector_bytes == 0)) {
     return expand_by_lanes(code, step);
   }
-  // Without a high product, the machine's own division is better.
-  if (step.type == kI64 && !is_shift && !code.is_native(Op::UMulHi, kI64)) return std::nullopt;
+  // Without a high product, 64 bits take four multiplications and 32 bits one.
+  if (step.type == kI64 && !is_shift && fits_unsigned(bits, 32) && !code.is_native(Op::UMulHi, kI64) &&
+      has_clear_upper_half(code.body(), x)) {
+    const Op narrow = op == Op::DivS || op == Op::DivU ? Op::DivU : Op::RemU;
+    return code.resize(code.apply(narrow, {code.resize(x, kI32, false), bits}), kI64, false);
+  }
   if (op == Op::RemU && is_shift) return code.apply(Op::And, {x, magnitude - 1});
 
   const ValueId quotient = is_signed ? signed_quotient(code, x, magnitude) : unsigned_quotient(code, x, magnitude);

@@ -115,7 +115,8 @@ std::optional<u32> widened_cost(const Plan& plan, const Instr& instr) {
     case Op::RemU:
       // Other divisors may be zero in lanes that are not used.
       if (!has_constant) return std::nullopt;
-      if (std::has_single_bit(body[instr.inline_operands[1]].bits)) return 4 * cost(Op::VAdd);
+      if (std::has_single_bit(body[instr.inline_operands[1]].bits))
+        return 3 * cost(Op::VAdd) + cost(instr.op == Op::DivS ? Op::VShrS : Op::VShrU);
       if (instr.type == kI64) return std::nullopt;
       return cost(Op::VDiv) + (instr.op == Op::RemS || instr.op == Op::RemU ? cost(Op::VMul) : 0);
     default: break;

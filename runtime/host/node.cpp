@@ -42,12 +42,22 @@ u64 enlarge_stack() {
   return limit.rlim_cur / 4 * 3 / 1024;
 }
 
+// V8 cannot swap the code of a running function, so a hot loop in `main` would stay in its baseline tier. But its
+// optimizing tier can take minutes over a huge function.
+const char* tier_flag(const wasm::LinkedModule& module) {
+  constexpr size_t kHugeFunctionBytes = 128 << 10;
+  const auto is_huge = [](const wasm::LinkedFunction& function) { return function.code.size() > kHugeFunctionBytes; };
+  return std::ranges::any_of(module.functions, is_huge) ? "--liftoff" : "--no-liftoff";
+}
+
 }  // namespace
 
-void run_under_node(std::span<const u8> module, std::span<const std::string> arguments, Diagnostics& diagnostics) {
+void run_under_node(const wasm::LinkedModule& module, std::span<const std::string> arguments,
+                    Diagnostics& diagnostics) {
   size_t variable_count = 0;
   while (environ[variable_count] != nullptr) ++variable_count;
-  const Descriptor code(file_in_memory(std::string(module.begin(), module.end())));
+  const wasm::Bytes bytes = wasm::write_binary(module);
+  const Descriptor code(file_in_memory(std::string(bytes.begin(), bytes.end())));
   const Descriptor words(file_in_memory(each_with_zero(arguments)));
   const Descriptor variables(file_in_memory(each_with_zero(std::span(environ, variable_count))));
   if (code.is_open() && words.is_open() && variables.is_open()) {
@@ -55,8 +65,7 @@ void run_under_node(std::span<const u8> module, std::span<const std::string> arg
     const std::string setting =
         fmt::format(R"({{"module":{},"arguments":{},"environment":{},"errnos":[{}],"stackLimit":{}}})", code.number(),
                     words.number(), variables.number(), fmt::join(kErrnosOfWasi, ","), wasm::kStackLimit);
-    // V8 cannot swap the code of a running function, so a hot loop in `main` would stay in its baseline tier.
-    execlp("node", "node", "--no-liftoff", stack.c_str(), "--eval", kWasiRunnerScript, setting.c_str(), nullptr);
+    execlp("node", "node", tier_flag(module), stack.c_str(), "--eval", kWasiRunnerScript, setting.c_str(), nullptr);
   }
   diagnostics.error({}, messages::kCannotStartNode, std::strerror(errno))
       .with_fix("install Node.js 18 or later (Debian's package is `nodejs`), or add --interp");

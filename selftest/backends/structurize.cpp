@@ -136,15 +136,15 @@ static void check_random_graphs() {
   NX_EXPECT(labelled_jumps > 1000);
 }
 
-// while true { b1; if c { b2; break }; b3 }; b4
+// while true { b1; if c { b4; break }; b2 }; b3
 static void check_named_merge() {
-  Body body = body_of({{1}, {2, 3}, {4}, {1}, {}});
+  Body body = body_of({{1}, {4, 2}, {1}, {}, {3}});
   Arena arena;
   NX_EXPECT(print_structure(structurize(body, arena)) ==
-            "b0\nloop @1\n  b1\n  if\n    break @1\n  end\n  b3\n  continue @1\nend\nb2\nb4\nleave\n");
-  body[BlockId(1)].merge = BlockId(4);
+            "b0\nloop @1\n  b1\n  if\n    break @1\n  end\n  b2\n  continue @1\nend\nb4\nb3\nleave\n");
+  body[BlockId(1)].merge = BlockId(3);
   NX_EXPECT(print_structure(structurize(body, arena)) ==
-            "b0\nloop @1\n  b1\n  if\n    b2\n    break @1\n  end\n  b3\n  continue @1\nend\nb4\nleave\n");
+            "b0\nloop @1\n  b1\n  if\n    b4\n    break @1\n  end\n  b2\n  continue @1\nend\nb3\nleave\n");
 }
 
 static void check_long_chain() {

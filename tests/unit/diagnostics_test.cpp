@@ -134,6 +134,9 @@ TEST(Diagnostics, OddAndHugeTextsGetOneMessage) {
     EXPECT_EQ(findings_of({.path = "main.nx"}, text), (Findings{{1, code}})) << text.substr(0, 60);
   }
   EXPECT_EQ(findings_of({.path = "main.nx", .entry = Entry::Main}), (Findings{{1, "no-main"}}));
+  EXPECT_EQ(findings_of({.path = "main.nx", .target = {Arch::Wasm, System::None}},
+                        "import \"std/os.nx\"\nfunc f() { _ = close(3) }"),
+            (Findings{{2, "needs-system"}}));
 }
 
 TEST(Diagnostics, LongChainsAreNotNesting) {
@@ -149,8 +152,8 @@ TEST(Diagnostics, LongChainsAreNotNesting) {
 }
 
 TEST(Diagnostics, EveryMessageHasAnExample) {
-  // The first needs eight million names; the second is in the test above.
-  std::set<std::string> shown{"too-many-names", "no-main"};
+  // The first needs eight million names; the others are in the test above.
+  std::set<std::string> shown{"too-many-names", "no-main", "needs-system"};
   for (const auto& example : example_texts()) shown.insert(example.first);
   for (const std::string& path : example_files()) {
     for (const auto& mark : marks_of(path)) shown.insert(mark.second);
