@@ -28,7 +28,7 @@ void allocate_registers(const MachineFunction& function, const RegisterFile& reg
   const std::span<ValueLoc> locations(result.operands.data(), function.operands.size() + function.params.size());
   const u32 class_count = registers.order.back().empty() ? kRegClassCount - 1 : kRegClassCount;
 
-  const Flow flow = analyze_flow(function, scratch);
+  const Flow flow = analyze_flow(function, effort, scratch);
   Liveness liveness = analyze_liveness(function, flow, class_count, effort, locations, scratch);
   const std::span<const Variable> variables = coalesce(function, flow, liveness, effort, scratch);
   const Assignment assignment = linear_scan(flow, liveness, variables, registers, effort, scratch);

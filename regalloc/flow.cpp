@@ -2,6 +2,8 @@
 // Needs: the layout rules of machine_ir.h; a poor layout costs only quality. Cost: linear.
 #include "regalloc/flow.h"
 
+#include <bit>
+
 namespace nx {
 namespace {
 
@@ -11,6 +13,9 @@ constexpr u32 kLeastShare = kFullShare / 8;
 constexpr u32 kBitsPerLoop = 3;
 constexpr u32 kDeepestWeighedLoop = 6;
 constexpr u32 kColdFrequency = 1;
+constexpr u32 kMostEarlyInstrs = 40;
+constexpr u32 kMostSharedReturnInstrs = 3;
+constexpr int kFewestCallClobbers = 8;
 
 void number_blocks(const MachineFunction& function, Arena& arena, Flow& flow) {
   flow.blocks = arena.uninitialized<FlowBlock>(function.layout.size());
@@ -112,6 +117,42 @@ void estimate_frequencies(const MachineFunction& function, Arena& arena, Flow& f
   }
 }
 
+bool makes_call(const MachineFunction& function, const FlowBlock& block) {
+  const std::span<const MachineInstr> instrs = function.instrs_of(block.id);
+  return std::any_of(instrs.begin(), instrs.end(), [&](const MachineInstr& instr) {
+    return std::popcount(function.clobber_sets[instr.clobbers].mask(RegClass::Int)) >= kFewestCallClobbers;
+  });
+}
+
+// Other paths may lead to it too.
+bool is_short_return(const MachineFunction& function, const Flow& flow, const FlowBlock& block) {
+  return block.out_edges.size == 0 && !flow.is_cold(block.from) &&
+         instr_at(block.to - block.from) <= kMostSharedReturnInstrs && !makes_call(function, block);
+}
+
+// Forward, the blocks that can be reached early; then backward, those of them that lead to a return.
+void find_early_exits(const MachineFunction& function, Flow& flow) {
+  const auto comes_early = [&](u32 edge) { return flow.blocks[flow.edges[edge].from].is_early_exit; };
+  u32 instrs_left = kMostEarlyInstrs;
+  for (FlowBlock& block : flow.blocks) {
+    const std::span<const u32> ways_in = flow.edges_into(block);
+    const u32 size = instr_at(block.to - block.from);
+    block.is_early_exit = size <= instrs_left && block.loop == kNoIndex && !flow.is_cold(block.from) &&
+                          std::all_of(ways_in.begin(), ways_in.end(), comes_early) && !makes_call(function, block);
+    if (block.is_early_exit) instrs_left -= size;
+    if (!flow.blocks[0].is_early_exit) return;
+  }
+  for (auto block = flow.blocks.rbegin(); block != flow.blocks.rend(); ++block) {
+    if (!block->is_early_exit || block->out_edges.size == 0) continue;
+    block->is_early_exit = false;
+    for (const FlowEdge& edge : flow.edges_out_of(*block)) {
+      FlowBlock& next = flow.blocks[edge.to];
+      next.is_early_exit |= is_short_return(function, flow, next);
+      block->is_early_exit |= next.is_early_exit;
+    }
+  }
+}
+
 }  // namespace
 
 Position Flow::loop_entry_between(Position after, Position position) const {
@@ -122,12 +163,13 @@ Position Flow::loop_entry_between(Position after, Position position) const {
   return entry;
 }
 
-Flow analyze_flow(const MachineFunction& function, Arena& arena) {
+Flow analyze_flow(const MachineFunction& function, AllocationEffort effort, Arena& arena) {
   Flow flow;
   number_blocks(function, arena, flow);
   link_blocks(function, arena, flow);
   find_loops(function, arena, flow);
   estimate_frequencies(function, arena, flow);
+  if (effort == AllocationEffort::Thorough) find_early_exits(function, flow);
   return flow;
 }
 

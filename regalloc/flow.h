@@ -2,8 +2,7 @@
 // position for each moment of each instruction, loops as runs of positions, and a guess at how often each block runs.
 #pragma once
 
-#include "regalloc/machine_ir.h"
-#include "support/arena.h"
+#include "regalloc/allocator.h"
 
 namespace nx {
 
@@ -30,8 +29,9 @@ struct FlowBlock {
   Position to = 0;
   u32 loop = kNoIndex;  // the innermost; cold blocks are in none
   u32 frequency = 0;
-  Range out_edges;  // in `Flow::edges`, without repeats
-  Range in_edges;   // in `Flow::in_edges`, earliest source first
+  bool is_early_exit = false;  // on a short way from the entry to a return, with no call or loop
+  Range out_edges;             // in `Flow::edges`, without repeats
+  Range in_edges;              // in `Flow::in_edges`, earliest source first
 };
 
 struct FlowLoop {
@@ -65,6 +65,6 @@ struct Flow {
   Position loop_entry_between(Position after, Position position) const;
 };
 
-Flow analyze_flow(const MachineFunction& function, Arena& arena);
+Flow analyze_flow(const MachineFunction& function, AllocationEffort effort, Arena& arena);
 
 }  // namespace nx

@@ -53,6 +53,7 @@ class Scan {
   }
 
   Assignment run() {
+    keep_saved_registers_from_early_exits();
     // Variables are numbered almost in the order of their starts; only the exceptions go through the queue.
     Position latest = 0;
     for (u32 index = 0; index < variables_.size(); ++index) {
@@ -78,6 +79,16 @@ class Scan {
     Position held_to = 0;  // the end of its last interval, if that has a register
     PhysReg last_reg = PhysReg::None;
   };
+
+  // So that the prologue can come after them.
+  void keep_saved_registers_from_early_exits() {
+    if (!flow_.blocks[0].is_early_exit) return;
+    for (const FlowBlock& block : flow_.blocks) {
+      for (Position at = block.from; block.is_early_exit && at < block.to; ++at) {
+        taken_.take(registers_.callee_saved, at);
+      }
+    }
+  }
 
   // Its turn comes at the first position from `position` on where it is live.
   void wait(u32 index, Position position) {
@@ -166,10 +177,13 @@ class Scan {
     const Variable& variable = request.variable;
     const Position enough = hot_end(request);
     const PhysReg partner = variable.partner == kNoIndex ? PhysReg::None : states_[variable.partner].last_reg;
+    const Position block_end = flow_.block_at(request.from).to;
     Offer best;
     const auto consider = [&](PhysReg reg) {
       const Position until = first_conflict(taken_, request, reg, request.to);
-      if (until > best.until) best = {reg, until};
+      // A distant call takes both, and which moment of it takes which does not matter.
+      const bool is_as_good = instr_at(until) == instr_at(best.until) && best.until >= block_end;
+      if (until > best.until && !is_as_good) best = {reg, until};
     };
     for (const PhysReg hint : {states_[request.index].last_reg, partner, variable.hint}) {
       if (hint == PhysReg::None || !cheap_.has_group(hint, request.units)) continue;

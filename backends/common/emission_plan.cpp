@@ -96,13 +96,22 @@ u32 place_prologues(const Allocation& allocation, const BlockFlags& has_frame, E
   return count;
 }
 
+// The blocks that stand out of line also jump backward, but they come after the last one that does not jump.
 void find_loop_starts(const Allocation& allocation, EmissionPlan& plan, Arena& arena) {
-  BlockFlags is_passed(arena, allocation.blocks.size(), false);
-  for (const MachineBlockId block : plan.order) {
-    is_passed[block] = true;
-    if (allocation.blocks[block].cold) break;
-    for (const MachineBlockId successor : allocation.successors_of(block)) {
-      plan.blocks[successor].starts_loop |= is_passed[successor] && allocation.blocks[successor].loop_depth > 0;
+  std::span<const MachineBlockId> in_line = plan.order;
+  const auto is_out_of_line = [&](const AllocatedBlock& block) { return block.cold || block.successors.size == 1; };
+  while (!in_line.empty() && is_out_of_line(allocation.blocks[in_line.back()]))
+    in_line = in_line.first(in_line.size() - 1);
+  SideTable<MachineBlockId, u32> steps_before(arena, allocation.blocks.size(), ~u32{0});
+  u32 steps = 0;
+  u32 latest_start = 0;
+  for (const MachineBlockId block : in_line) {
+    steps_before[block] = steps;
+    steps += allocation.blocks[block].steps.size;
+    for (const MachineBlockId start : allocation.successors_of(block)) {
+      if (steps_before[start] >= steps || steps_before[start] < latest_start) continue;
+      latest_start = steps_before[start];
+      if (allocation.blocks[start].loop_depth > 0) plan.blocks[start].loop_steps = steps - latest_start;
     }
   }
 }

@@ -14,7 +14,7 @@ struct BlockPlan {
   bool has_frame = false;
   // A prologue stands before it. Predecessors without a frame enter there, and the others after it.
   bool builds_frame = false;
-  bool starts_loop = false;  // the target of a hot jump backward
+  u32 loop_steps = 0;  // of the innermost loop that starts here, if one does
 };
 
 struct EmissionPlan {

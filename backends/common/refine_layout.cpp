@@ -7,6 +7,7 @@ namespace {
 
 constexpr u32 kMostCopiedSteps = 6;
 constexpr u32 kMostRotatedBlocks = 32;
+constexpr u32 kMostBypasses = 8;
 
 class LayoutRefiner {
  public:
@@ -18,7 +19,7 @@ class LayoutRefiner {
         positions_(arena, allocation.blocks.size()) {}
 
   void run() {
-    move_cold_blocks_last();
+    move_rare_blocks_last();
     number(0, size());
     for (u32 position = 1; position < size(); ++position) rotate_loop_ending_at(position);
     copy_tails();
@@ -42,14 +43,41 @@ class LayoutRefiner {
     for (u32 position = from; position < to; ++position) positions_[layout_[position]] = position;
   }
 
-  // The allocator puts the blocks that it adds for moves after the cold ones.
-  void move_cold_blocks_last() {
+  u8 depth_at(u32 position) const { return allocation_.blocks[layout_[position]].loop_depth; }
+  bool goes_to(u32 position, MachineBlockId block) const {
+    return leads_to(layout_[position], block) || jump_target(layout_[position]) == block;
+  }
+
+  // The number of small blocks from `first` on that carry the paths around the loop before them to its exit. Out of
+  // their way, the loop falls into that exit.
+  u32 count_bypasses(u32 first) const {
+    const MachineBlockId join = jump_target(layout_[first]);
+    if (!join || first < 2 || std::max(depth_at(first - 1), depth_at(first - 2)) <= depth_at(first)) return 0;
+    const bool is_left_for_join =
+        goes_to(first - 1, join) || (depth_at(first - 1) > depth_at(first) && goes_to(first - 2, join));
+    for (u32 end = first; is_left_for_join && end < size() && end - first <= kMostBypasses; ++end) {
+      const MachineBlockId block = layout_[end];
+      if (block == join) return end - first;
+      if (jump_target(block) != join || !is_small_block(allocation_, block)) break;
+      if (goes_to(first - 1, block) || goes_to(first - 2, block)) break;
+    }
+    return 0;
+  }
+
+  // The allocator has put some blocks for moves after the cold ones.
+  void move_rare_blocks_last() {
+    ArenaVector<MachineBlockId> common(arena_, size());
+    ArenaVector<MachineBlockId> bypasses(arena_);
     ArenaVector<MachineBlockId> cold(arena_);
-    std::erase_if(layout_, [&, entry = layout_[0]](MachineBlockId block) {
-      const bool is_cold = block != entry && allocation_.blocks[block].cold;
-      if (is_cold) cold.push_back(block);
-      return is_cold;
-    });
+    for (u32 position = 0, bypasses_left = 0; position < size(); ++position) {
+      const MachineBlockId block = layout_[position];
+      if (bypasses_left == 0) bypasses_left = count_bypasses(position);
+      const bool is_cold = position > 0 && allocation_.blocks[block].cold;
+      (bypasses_left > 0 ? bypasses : is_cold ? cold : common).push_back(block);
+      bypasses_left -= bypasses_left > 0 ? 1 : 0;
+    }
+    layout_.assign(common.begin(), common.end());
+    layout_.insert(layout_.end(), bypasses.begin(), bypasses.end());
     layout_.insert(layout_.end(), cold.begin(), cold.end());
   }
 

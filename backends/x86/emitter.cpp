@@ -11,8 +11,8 @@ namespace {
 
 constexpr u32 kMostArgs = 4;
 constexpr u32 kFlagsLookahead = 12;
-constexpr u32 kLoopAlignment = 16;
-constexpr u32 kMostLoopPadding = 15;
+constexpr u32 kFetchBytes = 64;
+constexpr u32 kTypicalInstrBytes = 4;
 
 Opcode opcode_of(const MachineInstr& instr) { return static_cast<Opcode>(instr.opcode); }
 Condition condition_of(const MachineInstr& instr) { return static_cast<Condition>(instr.condition); }
@@ -22,6 +22,23 @@ Arg displaced(Arg memory, i64 bytes) {
   memory.value += bytes;
   return memory;
 }
+
+// The flags are as `cmp left, right` would set them.
+struct KnownFlags {
+  Arg left;
+  Arg right;
+  bool are_complete = false;  // or else only the zero and sign flags are
+
+  static KnownFlags of_result(const Arg& result) { return {result, Arg::immediate(0)}; }
+
+  bool compare(const Arg& a, const Arg& b) const {
+    const bool has_right = b.is_immediate() ? right.is_immediate() && right.value == b.value : right.same_register(b);
+    return left.same_register(a) && left.size == a.size && has_right;
+  }
+  void note_write(const Arg& target) {
+    if (target.same_register(left) || target.same_register(right)) *this = {};
+  }
+};
 
 class Emitter {
  public:
@@ -72,6 +89,12 @@ class Emitter {
     return target == next_ && (!plan_.blocks[target].builds_frame || !frame_.is_built());
   }
 
+  // A short loop moves to the next fetch window only if it would straddle two.
+  void align_loop(u32 bytes) {
+    if (bytes <= kFetchBytes) return assembler_.align(kFetchBytes, std::min(bytes, 3 * kFetchBytes / 4));
+    assembler_.align(kFetchBytes / 4, kFetchBytes / 6);
+  }
+
   void emit_block(MachineBlockId block) {
     const BlockPlan& state = plan_.blocks[block];
     block_ = block;
@@ -79,11 +102,11 @@ class Emitter {
       assembler_.bind(outer_label(block));
       frame_.emit_prologue();
     }
-    if (state.starts_loop && options_.optimize) assembler_.align(kLoopAlignment, kMostLoopPadding);
+    if (state.loop_steps != 0 && options_.optimize) align_loop(state.loop_steps * kTypicalInstrBytes);
     assembler_.bind(inner_label(block));
     frame_.assume_built(state.has_frame);
     has_dirty_uppers_ = machine_.has_wide_vectors && starts_dirty_[block];
-    flags_describe_ = {};
+    flags_ = {};
     for (rest_ = allocation_.steps_of(block); !rest_.empty();) {
       const Step step = rest_.front();
       rest_ = rest_.subspan(1);
@@ -165,7 +188,7 @@ class Emitter {
   void make_integer(const Arg& to, i64 value) {
     if (value != 0 || are_flags_live()) return assembler_.move_immediate(to.reg, value);
     assembler_.zero(to);
-    flags_describe_ = {};
+    flags_ = {};
   }
 
   void make_address(const Arg& to, SymbolRef symbol, Anchor direct, Anchor slot) {
@@ -195,7 +218,7 @@ class Emitter {
   void emit_edit(const Edit& edit) {
     const Arg to = arg_at(edit.to, edit.to.type.size);
     has_dirty_uppers_ |= is_ymm(edit.to);
-    if (to.same_register(flags_describe_)) flags_describe_ = {};
+    flags_.note_write(to);
     switch (edit.from.kind) {
       case VL_REGISTER:
       case VL_SPILLED: return assembler_.move(to, arg_at(edit.from, to.size));
@@ -228,7 +251,7 @@ class Emitter {
     if (instr.opcode >= kFirstRow) {
       emit_row(instr, std::span(args).first(instr.extra));
     } else {
-      flags_describe_ = {};
+      flags_ = {};
       emit_pseudo(instr, args);
     }
     if (machine_.has_wide_vectors) has_dirty_uppers_ |= std::any_of(locations.begin(), locations.end(), is_ymm);
@@ -236,14 +259,17 @@ class Emitter {
 
   void emit_row(const MachineInstr& instr, std::span<const Arg> args) {
     const Opcode opcode = opcode_of(instr);
-    const Arg described = std::exchange(flags_describe_, {});
-    if (opcode == Opcode::Cmp && args[0].is_register() && args[1].is_immediate() && args[1].value == 0) {
-      const bool is_known = args[0].same_register(described) && args[0].size == described.size;
-      if (!is_known || (instr.mode & kOnlyZeroOrSign) == 0) assembler_.emit(Opcode::Test, {args[0], args[0]});
-      return;
-    }
+    if (opcode == Opcode::Cmp) return emit_compare(args[0], args[1], (instr.mode & kOnlyZeroOrSign) != 0);
     assembler_.emit(opcode, args, condition_of(instr));
-    if (opcode_info(opcode).flags == FlagsEffect::Result) flags_describe_ = args[0];
+    if (opcode == Opcode::Cmov || opcode == Opcode::Set) return flags_.note_write(args[0]);
+    flags_ = opcode_info(opcode).flags == FlagsEffect::Result ? KnownFlags::of_result(args[0]) : KnownFlags{};
+  }
+
+  void emit_compare(const Arg& a, const Arg& b, bool only_zero_or_sign) {
+    if (flags_.compare(a, b) && (flags_.are_complete || only_zero_or_sign)) return;
+    const bool is_test = a.is_register() && b.is_immediate() && b.value == 0;
+    assembler_.emit(is_test ? Opcode::Test : Opcode::Cmp, {a, is_test ? a : b});
+    flags_ = {a, b, true};
   }
 
   void emit_pseudo(const MachineInstr& instr, std::span<const Arg> args) {
@@ -273,7 +299,7 @@ class Emitter {
       assembler_.move(sum, a);
     }
     assembler_.emit(Opcode::Add, {sum, b});
-    flags_describe_ = sum;
+    flags_ = KnownFlags::of_result(sum);
   }
 
   void emit_move_if(Condition condition, const Arg& to, const Arg& from) {
@@ -354,7 +380,7 @@ class Emitter {
   MachineBlockId block_;
   MachineBlockId next_;
   std::span<const Step> rest_;
-  Arg flags_describe_;  // a register whose zero and sign flags are set
+  KnownFlags flags_;
   bool has_dirty_uppers_ = false;
 };
 

@@ -39,6 +39,14 @@ void shift_by_constant(Selector& s, const Instr& instr, VReg input, u32 size, u3
   }
 }
 
+// `bswap64(x) >> 32` reverses the low half.
+bool select_long_swap(Selector& s, const Instr& shift) {
+  const Instr* swap = s.match(shift.inline_operands[0], Op::Bswap64);
+  if (swap == nullptr || shift.op != Op::ShrU || s.immediate(shift.inline_operands[1]) != 32) return false;
+  s.emit(Opcode::Bswap, {inout(s.reg(shift.result), s.reg(swap->inline_operands[0]), 4)});
+  return true;
+}
+
 // For a zero, `bsr` and `bsf` only set the zero flag.
 void count_zeros_by_scan(Selector& s, const Instr& instr, bool is_leading) {
   const u32 size = size_of(instr.type);
@@ -54,6 +62,7 @@ void count_zeros_by_scan(Selector& s, const Instr& instr, bool is_leading) {
 }  // namespace
 
 void select_shift(Selector& s, const Instr& instr) {
+  if (select_long_swap(s, instr)) return;
   const ValueId value = instr.inline_operands[0];
   const u32 bits = bit_width(instr.type);
   const bool rotates = instr.op == Op::Rotl || instr.op == Op::Rotr;
