@@ -9,6 +9,7 @@
 
 #include "support/check.h"
 #include "tests/unit/wrapped_backend.h"
+#include "tools/conform/probes.h"
 
 namespace nx {
 namespace {
@@ -28,7 +29,7 @@ std::vector<std::string> conform_failures(std::vector<OpInfo> rows, BackendFacto
 template <Op kOp, void (*kSpoil)(Body&, Instr&)>
 struct WrongArm : NoHooks {
   static void before(Body& body) {
-    if (body.params(kEntryBlock).size() != 4) return;
+    if (body.params(kEntryBlock).size() != conform::probe_signature().params.size()) return;
     for (const InstrId id : body.instr_ids()) {
       if (body[id].op == kOp) kSpoil(body, body[id]);
     }

@@ -19,7 +19,7 @@ struct Patch { offset: i64, size: i64, source: i64 }
 
 // Each case is its patches, then its operands.
 struct Probe {
-    run: func(*const u8, *u8, *u8, *const u8)
+    run: func(*const u8, *u8, *u8, *const u8, func())
     cases: *const u8
     case_count: i64
     case_bytes: i64
@@ -43,6 +43,8 @@ func flush() {
     output_len = 0
 }
 
+func idle() {}
+
 func make_arena() -> *u8 {
     let arena = system_allocate((2 * WINDOW_COUNT + 1) * WINDOW_BYTES)
     when target("linux") {
@@ -56,7 +58,7 @@ func run_case(probe: *const Probe, item: *const u8, arena: *u8) {
     let patches = (item as *const Patch)[0..probe.patch_count]
     for patch in patches { __memory_copy(arena + patch.offset, conform_job.noise + patch.source, patch.size) }
     __memory_fill(&output[output_len], 0, probe.result_bytes)
-    probe.run(item + patches.len * sizeof<Patch>(), arena, &output[output_len], conform_job.noise)
+    probe.run(item + patches.len * sizeof<Patch>(), arena, &output[output_len], conform_job.noise, idle)
     output_len += probe.result_bytes
     for patch in patches {
         __memory_copy(&output[output_len], arena + patch.offset, patch.size)
@@ -102,7 +104,8 @@ class Batch : public BodyProvider {
       : harness_(harness),
         probes_(probes),
         module_(harness.module()),
-        signature_(module_.signatures.add(probe_signature())) {
+        signature_(module_.signatures.add(probe_signature())),
+        idle_signature_(module_.signatures.add()) {
     const GlobalId data_id = add_global("conform.data");
     const GlobalId table_id = add_global("conform.probes");
     Contents data;
@@ -140,7 +143,7 @@ class Batch : public BodyProvider {
       const u32 first_probe = batch.harness_.module().functions.size();
       if (function.index < first_probe) return harness->load(function, builder);
       builder.start_function(function);
-      write_probe(batch.probes_[function.index - first_probe], builder);
+      write_probe(batch.probes_[function.index - first_probe], batch.idle_signature_, builder);
     }
 
     const Batch& batch;
@@ -179,6 +182,7 @@ class Batch : public BodyProvider {
   std::span<const Probe> probes_;
   Module module_;
   SignatureId signature_;
+  SignatureId idle_signature_;
 };
 
 }  // namespace

@@ -31,6 +31,9 @@ class ProbePlanner {
     add_cases(add_probe(Shape::Plain), inputs_.edge_case_count(instance_),
               instance_.accesses_memory() ? kMemoryCases : kRandomCases);
     add_few_cases(add_probe(Shape::Crowded));
+    const auto is_lost_in_calls = [](TypeId type) { return is_float(type) || is_vector(type); };
+    if (std::any_of(instance_.operands.begin(), instance_.operands.end(), is_lost_in_calls))
+      add_few_cases(add_probe(Shape::Reloaded));
     if (count > 1 && instance_.operands[0] == instance_.operands[1] && !instance_.is_accessed(0))
       add_few_cases(add_probe(Shape::Repeated));
     if (instance_.accesses_memory() && has_fixed_extents()) add_few_cases(add_probe(Shape::Local));
@@ -161,8 +164,8 @@ std::vector<Probe> plan_probes(const Instance& instance, Inputs& inputs) {
 }
 
 std::string Probe::text() const {
-  constexpr std::string_view kShapeTexts[] = {"", ", under register pressure", ", with one value as two operands",
-                                              ", on local arrays"};
+  constexpr std::string_view kShapeTexts[] = {"", ", under register pressure", ", with operands reloaded after a call",
+                                              ", with one value as two operands", ", on local arrays"};
   std::string result = instance.text() + std::string(kShapeTexts[static_cast<size_t>(shape)]);
   for (size_t i = 0; i < constants.size(); ++i) {
     if (constants[i]) result += fmt::format(", operand {} constant", i + 1);

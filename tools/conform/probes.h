@@ -17,6 +17,7 @@ inline constexpr u64 kWindowCount = 4;
 enum class Shape : u8 {
   Plain,     // loads the operands and stores the result
   Crowded,   // with every register taken, the operands still needed afterwards, and junk above narrow integers
+  Reloaded,  // after a call, so that floats and vectors come back from the stack
   Repeated,  // the first two operands are one value
   Local,     // the pointers are those of stack slots, which the optimizer may turn into registers
 };
@@ -45,9 +46,10 @@ struct Probe {
 // Every probe of one instance.
 std::vector<Probe> plan_probes(const Instance& instance, Inputs& inputs);
 
-// A probe takes the address of a case's operands, of the arena, of its results and of the noise.
+// A probe takes the address of a case's operands, of the arena, of its results, of the noise, and of a function that
+// does nothing, whose signature is `idle`.
 Signature probe_signature();
-void write_probe(const Probe& probe, Builder& builder);
+void write_probe(const Probe& probe, SignatureId idle, Builder& builder);
 // Each operand has at least 8 bytes, and they follow one another.
 constexpr u32 operand_bytes(TypeId type) { return std::max(size_of(type), 8U); }
 // The instruction's own result comes first.

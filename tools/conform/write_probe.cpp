@@ -38,7 +38,7 @@ class ProbeWriter {
         results_(body_.params(kEntryBlock)[2]),
         noise_(body_.params(kEntryBlock)[3]) {}
 
-  void run() {
+  void run(SignatureId idle) {
     std::vector<ValueId> survivors;
     for (const TypeId type : bystander_types(probe_, builder_.module().target)) {
       survivors.push_back(builder_.load(type, noise_, static_cast<i64>(kBystanderNoise + 33 * survivors.size())));
@@ -46,6 +46,9 @@ class ProbeWriter {
     std::vector<ValueId> operands;
     for (size_t i = 0; i < instance_.operands.size(); ++i) operands.push_back(operand(i));
     if (probe_.shape == Shape::Repeated) operands[1] = operands[0];
+
+    const ValueId idle_function = body_.params(kEntryBlock)[4];
+    if (probe_.shape == Shape::Reloaded) builder_.call_indirect(idle, {&idle_function, 1});
 
     const std::vector<ValueId> places = operands;
     if (probe_.shape == Shape::Local) copy_to_locals(operands);
@@ -142,9 +145,9 @@ class ProbeWriter {
 
 }  // namespace
 
-Signature probe_signature() { return {{{kPtr}, {kPtr}, {kPtr}, {kPtr}}}; }
+Signature probe_signature() { return {{{kPtr}, {kPtr}, {kPtr}, {kPtr}, {kPtr}}}; }
 
-void write_probe(const Probe& probe, Builder& builder) { ProbeWriter(probe, builder).run(); }
+void write_probe(const Probe& probe, SignatureId idle, Builder& builder) { ProbeWriter(probe, builder).run(idle); }
 
 u64 result_bytes(const Probe& probe, const Target& target) {
   u64 size = operand_bytes(probe.instance.result);

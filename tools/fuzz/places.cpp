@@ -85,10 +85,25 @@ std::string Writer::index_into(const Place& place, u32 depth) {
   return fill("({} as u64 % {}.len as u64)", {expression(any_integer(), depth - 1), place.text});
 }
 
+// Into the bytes of an array of integers, at any alignment. Only integers have no bits that are unspecified.
+std::optional<std::string> Writer::punned_pointer(TypeIndex pointee) {
+  const SourceType type = types_[pointee];
+  const SourceType lane = type.kind == Kind::Vector ? types_[type.element] : type;
+  const std::optional<Place> items = find_sequence(std::nullopt, true);
+  if (!items || lane.kind != Kind::Integer || lane.is_parameter) return std::nullopt;
+  const SourceType element = types_[types_[items->type].element];
+  const u32 room = types_[items->type].count * element.bits / 8;
+  const u32 size = std::max(type.count, 1U) * lane.bits / 8;
+  if (element.kind != Kind::Integer || size > room) return std::nullopt;
+  return fill("((&{}[0] as *u8 + {}) as *{})", {items->text, below(room - size + 1, 1), type.name});
+}
+
 // A pointer, or a slice that is not empty.
 std::string Writer::reference(TypeIndex type, u32 depth) {
   const TypeIndex element = types_[type].element;
   if (types_[type].kind == Kind::Pointer) {
+    if (const std::optional<std::string> punned = random_.one_in(2) ? punned_pointer(element) : std::nullopt)
+      return *punned;
     const std::optional<Place> place = find_place(element, true, depth);
     return place ? fill("(&{})", {place->text}) : fill("(spare<{}>())", {name_of(element)});
   }

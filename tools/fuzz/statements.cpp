@@ -1,6 +1,8 @@
 // tools/fuzz/statements.cpp: statements. A function has a budget of them, and every loop a bound on its trips.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "tools/fuzz/writer.h"
 
 namespace nx::fuzz {
@@ -8,15 +10,31 @@ namespace {
 
 constexpr u32 kDeepestNesting = 5;
 constexpr u32 kMostTrips = 300;
+constexpr u32 kAssumedTrips = 30;  // over an array
 
-enum class Statement : u8 { Assignment, Declaration, Show, Branch, Match, Loop, ArrayLoop, Jump, Call, Defer, Assert };
+enum class Statement : u8 {
+  Assignment,
+  Declaration,
+  Show,
+  Branch,
+  Match,
+  Loop,
+  ArrayLoop,
+  Run,
+  PointerLoop,
+  Jump,
+  Call,
+  Defer,
+  Assert
+};
 
 constexpr Statement kStatementOdds[] = {
     Statement::Assignment, Statement::Assignment,  Statement::Assignment,  Statement::Assignment,
     Statement::Assignment, Statement::Declaration, Statement::Declaration, Statement::Declaration,
     Statement::Show,       Statement::Branch,      Statement::Branch,      Statement::Match,
     Statement::Loop,       Statement::Loop,        Statement::ArrayLoop,   Statement::ArrayLoop,
-    Statement::Jump,       Statement::Call,        Statement::Defer,       Statement::Assert};
+    Statement::Jump,       Statement::Call,        Statement::Defer,       Statement::Assert,
+    Statement::Run,        Statement::PointerLoop};
 
 }  // namespace
 
@@ -49,6 +67,8 @@ void Writer::statement() {
     case Statement::Match: return match();
     case Statement::Loop: return loop();
     case Statement::ArrayLoop: return array_loop();
+    case Statement::Run: return run_of_elements();
+    case Statement::PointerLoop: return pointer_loop();
     case Statement::Jump: return jump();
     case Statement::Call: return callees_.empty() ? assignment() : declaration(random_.pick(callees_).result, false);
     case Statement::Defer:
@@ -167,7 +187,6 @@ void Writer::loop() {
 
 // The kind of loop that bounds-check removal, unrolling and the vectorizer look for.
 void Writer::array_loop() {
-  constexpr u32 kAssumedTrips = 30;
   const std::optional<Place> first = find_sequence(std::nullopt, false);
   if (!first || trips_ * kAssumedTrips > kMostTrips) return assignment();
   Place counter{fresh_name('k'), integer_type(64, true), false, {first->text}};
@@ -205,6 +224,41 @@ void Writer::array_loop() {
               kAssumedTrips);
   }
   is_plain_ = false;
+}
+
+// One assignment, written out for neighbouring elements, as the packer of scalars likes them.
+void Writer::run_of_elements() {
+  const std::optional<Place> target = find_sequence(std::nullopt, true);
+  if (!target || types_[target->type].count < 2) return assignment();
+  const TypeIndex element = types_[target->type].element;
+  const u32 count = std::min(types_[target->type].count, 2U << random_.below(3));
+  const size_t outer = scope_.size();
+  for (u32 i = 0; i < 4; ++i) {
+    const std::optional<Place> source = find_sequence(element, false);
+    if (!source || types_[source->type].count < count) continue;
+    scope_.push_back({fill("{}[{} + #]", {source->text, below(types_[source->type].count - count + 1, 0)}), element});
+  }
+  is_plain_ = true;
+  const std::string pattern =
+      fill("{}[{} + #] = {}", {target->text, below(types_[target->type].count - count + 1, 0), expression(element, 2)});
+  is_plain_ = false;
+  scope_.resize(outer);
+  for (u32 i = 0; i < count; ++i) {
+    std::string text = pattern;
+    std::replace(text.begin(), text.end(), '#', static_cast<char>('0' + i));
+    line(text);
+  }
+}
+
+void Writer::pointer_loop() {
+  const std::optional<Place> items = find_sequence(std::nullopt, true);
+  if (!items || trips_ * kAssumedTrips > kMostTrips) return assignment();
+  const TypeIndex element = types_[items->type].element;
+  const std::string pointer = fresh_name('v');
+  const Place item{fill("(*({} - 1))", {pointer}), element, true};
+  line(fill("var {} = &{}[0]", {pointer, items->text}));
+  loop_body(fill("while {} {} &{}[0] + {}.len", {pointer, random_.one_in(2) ? "<" : "!=", items->text, items->text}),
+            {item, item}, kAssumedTrips, pointer + " += 1");
 }
 
 void Writer::jump() {

@@ -81,6 +81,7 @@ class Writer {
   Place step_toward(const Place& place, TypeIndex wanted, u32 depth);
   std::string index_into(const Place& place, u32 depth);
   std::string below(u32 limit, u32 depth);
+  std::optional<std::string> punned_pointer(TypeIndex pointee);
   std::string reference(TypeIndex type, u32 depth);
   bool risks_trap() { return may_trap_ && random_.one_in(8); }
 
@@ -114,6 +115,8 @@ class Writer {
   void loop();
   void loop_body(const std::string& head, std::vector<Place> bound, u32 trips, const std::string& first_line = "");
   void array_loop();
+  void run_of_elements();
+  void pointer_loop();
   void jump();
   void show(const Place& place);
   std::string fresh_name(char letter) { return letter + std::to_string(name_count_++); }
