@@ -30,6 +30,8 @@ add_library(nx_options INTERFACE)
 target_include_directories(nx_options INTERFACE ${PROJECT_SOURCE_DIR})
 # The reference semantics round after every float operation, so the host compiler must not fuse any.
 target_compile_options(nx_options INTERFACE -Wall -Wextra -Werror -Wno-missing-field-initializers -ffp-contract=off)
+# A unity file includes the others, so GCC takes their anonymous namespaces for those of headers.
+target_compile_options(nx_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 target_link_libraries(nx_options INTERFACE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 
 # The layers, lowest first. Each includes only from those before it.

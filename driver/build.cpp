@@ -122,12 +122,4 @@ bool check_whole_program(Compilation& compilation) {
   return false;
 }
 
-std::optional<Object> build_program_object(Compilation& compilation) {
-  const BackendFactory backend = require_backend(compilation);
-  if (backend == nullptr || !check_whole_program(compilation)) return std::nullopt;
-  const CompiledProgram program = generate_code(compilation, backend);
-  const PhaseTimer timer(compilation.times_if_wanted(), "link");
-  return make_object(compilation.module(), program);
-}
-
 }  // namespace nx

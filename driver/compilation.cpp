@@ -37,7 +37,8 @@ bool check_input(Compilation& compilation, SourceProvider& provider, Entry entry
                                  .entry = entry,
                                  .test_index = test_index,
                                  .check_all_std = options.check_all_std,
-                                 .unchecked = options.unchecked};
+                                 .unchecked = options.unchecked,
+                                 .warnings = options.warnings};
   SourcesWithSetting sources(provider, options);
   compilation.program = check_program(frontend, sources, compilation.sources, compilation.diagnostics);
   return compilation.program != nullptr && check_target_can_launch(compilation);

@@ -22,6 +22,8 @@ struct Options {
   u32 jobs = 0;  // threads; 0 leaves it to the size of the program and the machine
   bool unchecked = false;
   bool debug_info = false;
+  bool traces_traps = false;  // only for machine code, and with `debug_info`
+  bool warnings = false;
   bool uses_libc = false;  // `load_for_output` sets it
   bool check_all_std = false;
   std::vector<std::string> libraries;

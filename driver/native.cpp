@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "backends/common/call_table.h"
 #include "backends/elf/dwarf.h"
 #include "backends/elf/executable.h"
 #include "backends/elf/relocatable.h"
@@ -52,6 +53,7 @@ std::optional<Object> build_described_object(Compilation& compilation, Roots roo
 
   const PhaseTimer timer(compilation.times_if_wanted(), "link");
   Object object = make_object(compilation.module(), program);
+  add_call_table(object, compilation.module(), program);
   if (has_unwind_tables) elf::add_unwind_tables(object, program, index);
   std::error_code unknown_folder;
   if (options.debug_info) {
@@ -70,7 +72,7 @@ std::optional<std::string> link_object(Compilation& compilation, Linked kind) {
 std::optional<std::string> build_executable(Compilation& compilation) {
   if (!check_whole_program(compilation)) return std::nullopt;
   if (compilation.options.uses_libc) return link_object(compilation, Linked::Executable);
-  const std::optional<Object> object = build_described_object(compilation, Roots::Program, elf::UnwindIndex::Yes);
+  const std::optional<Object> object = build_program_object(compilation);
   if (!object) return std::nullopt;
   const PhaseTimer timer(compilation.times_if_wanted(), "link");
   return as_output(elf::write_executable(*object, link_errors_of(compilation)));
@@ -90,8 +92,15 @@ std::optional<std::string> build_shared_library(Compilation& compilation) {
   return object ? as_output(elf::write_shared_library(*object, link_errors_of(compilation))) : std::nullopt;
 }
 
+std::optional<Object> build_program_object(Compilation& compilation) {
+  if (!check_whole_program(compilation)) return std::nullopt;
+  return build_described_object(compilation, Roots::Program, elf::UnwindIndex::Yes);
+}
+
 bool names_externs(const Module& module) {
-  const auto is_extern = [](const auto& symbol) { return symbol.linkage == Linkage::Extern; };
+  const auto is_extern = [&](const auto& symbol) {
+    return symbol.linkage == Linkage::Extern && module.names[symbol.name] != kCallTableName;
+  };
   return std::any_of(module.functions.begin(), module.functions.end(), is_extern) ||
          std::any_of(module.globals.begin(), module.globals.end(), is_extern);
 }

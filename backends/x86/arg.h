@@ -44,6 +44,7 @@ constexpr Condition opposite(Condition condition) { return static_cast<Condition
 enum class Anchor : u8 {
   None,
   // These are relative to the instruction, and go with no register.
+  NextInstruction,
   Constants,
   Function,
   Global,

@@ -109,6 +109,7 @@ void Assembler::encode(Opcode opcode, std::span<const Arg> args, Condition condi
   const u32 displacement = encoder_->encode(opcode, args, condition, vex);
   if (displacement == 0) return;
   const Arg& memory = *std::find_if(args.begin(), args.end(), [](const Arg& arg) { return is_relative(arg.anchor); });
+  if (memory.anchor == Anchor::NextInstruction) return;
   relocate(displacement, is_slot(memory.anchor) ? RelocationKind::X86Slot : RelocationKind::Relative32,
            anchor_symbol(memory, function_), memory.value);
 }

@@ -46,6 +46,7 @@ std::string Listing::use_label(Label label) {
 
 std::string Listing::address(const Arg& arg) const {
   std::string text;
+  if (arg.anchor == Anchor::NextInstruction) return "[rip]";
   if (is_relative(arg.anchor)) {
     text = "rip + " + assembly_name(module_, anchor_symbol(arg, function_));
     if (is_slot(arg.anchor)) text += "@GOTPCREL";

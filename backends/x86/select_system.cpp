@@ -73,11 +73,25 @@ void select_cpuid(Selector& s, const Instr& instr) {
   for (u32 word = 0; word < words.size(); ++word) s.emit(Opcode::Mov, {to.plus(4 * i64{word}), in(words[word], 4)});
 }
 
+void store_frame_state(Assembler& assembler, std::span<const Arg> operands, i64) {
+  const u8 to = operands[0].reg;
+  assembler.move(Arg::memory(to, 8), Arg::gpr(Rsp));
+  assembler.move(Arg::memory(to, 16), Arg::gpr(Rbp));
+  assembler.emit(Opcode::Lea, {Arg::gpr(Rax), Arg::anchored(Anchor::NextInstruction, 0)});
+  assembler.move(Arg::memory(to), Arg::gpr(Rax));
+}
+
+void select_frame_state(Selector& s, const Instr& instr) {
+  s.sequence(store_frame_state, {use_fixed(s.reg(instr.inline_operands[0]), physical(Rdi))});
+  add_implicit(s, {}, 1U << Rax);
+}
+
 }  // namespace
 
 void select_system(Selector& s, const Instr& instr) {
   switch (instr.op) {
     case Op::Syscall: return select_syscall(s, instr);
+    case Op::FrameState: return select_frame_state(s, instr);
     case Op::ThreadClone: return select_thread_clone(s, instr);
     case Op::Rdtsc:
       s.emit(Opcode::Lfence);  // or a later reading could be taken first

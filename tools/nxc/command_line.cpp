@@ -202,6 +202,10 @@ class CommandLineParser {
     options.interprets = spellings_.interpret;
     line_.emit = kEmitNames.at(spellings_.emit);
     options.colour = wants_colour(spellings_.colour) ? Colour::Yes : Colour::No;
+    const bool is_cpu = options.target.arch == Arch::X86 || options.target.arch == Arch::Riscv;
+    const bool is_text = line_.emit == Emit::Assembly || line_.emit == Emit::Ir || line_.emit == Emit::Html;
+    options.traces_traps = options.debug_info && is_cpu && !spellings_.interpret && !is_text;
+    options.warnings = line_.command == command_check;
     options.json_diagnostics = spellings_.diagnostics == "json";
     options.shows_progress = !options.json_diagnostics;
     // The optimizer may remove a wrong access, and the interpreter is there to find those.
