@@ -210,7 +210,7 @@ class BodyLowerer final : public BodyLoader {
   // expressions.cpp: `evaluate` and `evaluate_into` give a node's value after its conversion. What `evaluate` gives of
   // a type in memory is stable, and nothing else may reach the place that `evaluate_into` fills.
   Operand evaluate(NodeId node);
-  ValueId scalar(NodeId node) { return evaluate(node)[0]; }
+  ValueId scalar(NodeId node);
   void evaluate_into(const Place& to, NodeId node);
   Operand unconverted(NodeId node);
   Operand split_value(NodeId node);

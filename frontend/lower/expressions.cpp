@@ -30,6 +30,20 @@ Operand BodyLowerer::evaluate(NodeId node) {
   return unconverted(node);
 }
 
+// Most operands are a variable, a number or an operator, so these take a short way.
+ValueId BodyLowerer::scalar(NodeId node) {
+  const NodeFacts& found = facts(node);
+  if (found.conversion != Conversion::None) return evaluate(node)[0];
+  if (found.meaning == Meaning::Local && !locals_[found.local()].is_in_memory()) {
+    return variables_[locals_[found.local()].variables];
+  }
+  if (found.meaning == Meaning::Constant && program_.constants[found.constant()].kind == ConstantKind::Bits) {
+    return body().constant(shapes_.value_type(found.type), program_.constants[found.constant()].bits);
+  }
+  if (found.meaning == Meaning::None && tree().kind(node) == NodeKind::Binary) return lower_binary(node);
+  return unconverted(node)[0];
+}
+
 Operand BodyLowerer::unconverted(NodeId node) {
   const NodeFacts& found = facts(node);
   if (found.meaning == Meaning::Constant) return constant_operand(found.constant());
