@@ -26,10 +26,14 @@ std::optional<std::string> build_header(Compilation& compilation) {
   return std::nullopt;
 }
 
+bool can_use_libc(const Options& options) {
+  return options.target.system == System::Linux && !options.path.ends_with(".nxir");
+}
+
 Entry entry_for(Emit emit, const Target& target) {
   if (target.arch == Arch::Wasm && target.system == System::None) return Entry::MainIfAny;
   if (emit == Emit::Shared || emit == Emit::Header) return Entry::None;
-  return emit == Emit::Executable ? Entry::Main : Entry::MainIfAny;
+  return emit == Emit::Executable || emit == Emit::Binary ? Entry::Main : Entry::MainIfAny;
 }
 
 std::string build_text_ir(Compilation& compilation) {
@@ -50,11 +54,16 @@ std::string build_text_ir(Compilation& compilation) {
 }  // namespace
 
 bool load_for_output(Compilation& compilation, SourceProvider& provider, Emit emit) {
+  const Entry entry = entry_for(emit, compilation.options.target);
+  if (emit == Emit::Executable) return load_for_executable(compilation, provider, entry);
+  compilation.options.uses_libc = can_use_libc(compilation.options) && (emit == Emit::Object || emit == Emit::Shared);
+  return load_input(compilation, provider, entry);
+}
+
+bool load_for_executable(Compilation& compilation, SourceProvider& provider, Entry entry, u32 test_index) {
   Options& options = compilation.options;
-  const bool has_libc = options.target.system == System::Linux && !options.path.ends_with(".nxir");
-  options.uses_libc = has_libc && (emit == Emit::Object || emit == Emit::Shared);
-  if (!load_input(compilation, provider, entry_for(emit, options.target))) return false;
-  if (!has_libc || emit != Emit::Executable || !names_externs(compilation.module())) return true;
+  if (!load_input(compilation, provider, entry, test_index)) return false;
+  if (!can_use_libc(options) || !names_externs(compilation.module())) return true;
 
   // Only now is it known that the program needs the C library, and so another runtime.
   options.uses_libc = true;
@@ -62,15 +71,17 @@ bool load_for_output(Compilation& compilation, SourceProvider& provider, Emit em
   compilation.program.reset();
   compilation.sources = {};
   compilation.diagnostics = {};
-  return load_input(compilation, provider, entry_for(emit, options.target));
+  return load_input(compilation, provider, entry, test_index);
 }
 
 std::optional<std::string> build_output(Compilation& compilation, Emit emit) {
-  const bool is_run = emit == Emit::Executable || emit == Emit::Object || emit == Emit::Shared;
+  const bool is_run = emit == Emit::Executable || emit == Emit::Binary || emit == Emit::Object || emit == Emit::Shared;
   if (is_run && !check_output_can_launch(compilation)) return std::nullopt;
-  if (compilation.module().target.arch == Arch::Wasm && emit != Emit::Ir) return build_wasm(compilation, emit);
+  if (compilation.module().target.arch == Arch::Wasm && emit != Emit::Ir && emit != Emit::Binary)
+    return build_wasm(compilation, emit);
   switch (emit) {
     case Emit::Executable: return build_executable(compilation);
+    case Emit::Binary: return build_raw_image(compilation);
     case Emit::Object: return build_relocatable(compilation);
     case Emit::Shared: return build_shared_library(compilation);
     case Emit::Header: return build_header(compilation);

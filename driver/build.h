@@ -6,10 +6,13 @@
 
 namespace nx {
 
-enum class Emit : u8 { Executable, Object, Shared, Header, Assembly, Ir, Html };
+enum class Emit : u8 { Executable, Binary, Object, Shared, Header, Assembly, Ir, Html };
 
 // `load_input`, with the entry and the runtime's setting that this output needs.
 bool load_for_output(Compilation& compilation, SourceProvider& provider, Emit emit);
+
+// `load_input` for an executable that runs outside this process, with the C library if it needs that.
+bool load_for_executable(Compilation& compilation, SourceProvider& provider, Entry entry, u32 test_index = 0);
 
 // The bytes of the file. Nothing after an error. The header of a WebAssembly module is two files: see wasm.h.
 std::optional<std::string> build_output(Compilation& compilation, Emit emit);

@@ -6,6 +6,7 @@
 
 #include "frontend/frontend.h"
 #include "ir/module.h"
+#include "ir/target/board.h"
 #include "support/phase_times.h"
 
 namespace nx {
@@ -18,6 +19,8 @@ struct Options {
   std::string path;  // Nx source, or text IR if it ends in ".nxir"
   std::vector<std::string> import_dirs;
   Target target;
+  Board board;
+  u32 vlen = 128;  // of the processor that QEMU emulates
   u32 level = 2;
   u32 jobs = 0;  // threads; 0 leaves it to the size of the program and the machine
   bool unchecked = false;

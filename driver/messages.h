@@ -19,6 +19,11 @@ inline constexpr Message kWrongOption{"wrong-option", "the option `{}` is wrong:
 inline constexpr Message kLaunchNotOffered{"launch-not-offered", "`launch` is not available on {}"};
 inline constexpr Message kLaunchNeedsRun{"launch-needs-run",
                                          "a built program cannot launch on the device `{}`, which is part of nxc"};
+inline constexpr Message kBoardTooSmall{"board-too-small",
+                                        "the program needs {} bytes with its least stack, and the board has {}"};
+inline constexpr Message kNoSuchSection{"no-such-section", "no function of the program is in the section `{}`"};
+inline constexpr Message kSectionOverlaps{"section-overlaps",
+                                          "the section `{}` cannot start at {:#x}: other code reaches up to {:#x}"};
 inline constexpr Message kInternalError{"internal-error", "internal error: {}"};
 inline constexpr Message kNotForThisMachine{"not-for-this-machine", "code for {} cannot run in this process"};
 inline constexpr Message kHostLacksFeatures{"host-lacks-features", "this processor lacks {}, which --cpu asks for"};

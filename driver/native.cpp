@@ -9,6 +9,8 @@
 #include "backends/elf/shared_library.h"
 #include "backends/elf/unwind.h"
 #include "driver/build.h"
+#include "driver/firmware.h"
+#include "driver/messages.h"
 #include "driver/system_linker.h"
 
 namespace nx {
@@ -52,7 +54,7 @@ std::optional<Object> build_described_object(Compilation& compilation, Roots roo
   const CompiledProgram program = generate_code(compilation, backend, {.roots = roots, .frames = has_unwind_tables});
 
   const PhaseTimer timer(compilation.times_if_wanted(), "link");
-  Object object = make_object(compilation.module(), program);
+  Object object = make_object(compilation.module(), program, options.board);
   add_call_table(object, compilation.module(), program);
   if (has_unwind_tables) elf::add_unwind_tables(object, program, index);
   std::error_code unknown_folder;
@@ -75,7 +77,21 @@ std::optional<std::string> build_executable(Compilation& compilation) {
   const std::optional<Object> object = build_program_object(compilation);
   if (!object) return std::nullopt;
   const PhaseTimer timer(compilation.times_if_wanted(), "link");
-  return as_output(elf::write_executable(*object, link_errors_of(compilation)));
+  if (!is_board(object->target)) return as_output(elf::write_executable(*object, link_errors_of(compilation)));
+  const Board& board = compilation.options.board;
+  if (!check_fits_board(*object, board, compilation.diagnostics)) return std::nullopt;
+  return as_output(elf::write_executable(*object, link_errors_of(compilation), board.load_address));
+}
+
+std::optional<std::string> build_raw_image(Compilation& compilation) {
+  const Target& target = compilation.module().target;
+  if (!is_board(target)) {
+    compilation.diagnostics.error({}, messages::kNoSuchOutput, "bin", target_name(target))
+        .with_fix("add `--target riscv64-none`");
+    return std::nullopt;
+  }
+  const std::optional<std::string> executable = build_executable(compilation);
+  return executable ? std::optional(loaded_bytes(*executable)) : std::nullopt;
 }
 
 std::optional<std::string> build_relocatable(Compilation& compilation) {

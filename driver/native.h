@@ -7,6 +7,8 @@
 namespace nx {
 
 std::optional<std::string> build_executable(Compilation& compilation);
+// What a bare-metal executable puts in memory, from its load address on.
+std::optional<std::string> build_raw_image(Compilation& compilation);
 std::optional<std::string> build_relocatable(Compilation& compilation);
 std::optional<std::string> build_shared_library(Compilation& compilation);
 

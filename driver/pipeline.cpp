@@ -1,5 +1,7 @@
 #include "driver/pipeline.h"
 
+#include "backends/riscv/backend.h"
+#include "backends/riscv/veneers.h"
 #include "backends/x86/backend.h"
 #include "driver/workers.h"
 #include "ir/builder.h"
@@ -29,13 +31,17 @@ class CodeGeneration {
     }
     std::sort(program_.functions.begin(), program_.functions.end());
     std::sort(program_.globals.begin(), program_.globals.end());
+    if (module_.target.arch == Arch::Riscv) riscv::add_veneers(module_, program_);
     return std::move(program_);
   }
 
  private:
   void need_roots() {
     const FuncId start = module_.routine(Routine::Start);
-    if (start && request_.roots != Roots::Library) program_.entry_point = workers_.first().backend->entry_point();
+    if (start && request_.roots != Roots::Library) {
+      program_.entry_point = workers_.first().backend->entry_point();
+      for (const Relocation& relocation : program_.entry_point->relocations) need(relocation.symbol);
+    }
     for (const FuncId id : module_.functions.ids()) {
       const Linkage linkage = module_.functions[id].linkage;
       const bool is_own = linkage == Linkage::Internal && !is_from_std(module_, module_.functions[id].location);
@@ -48,7 +54,7 @@ class CodeGeneration {
   }
 
   void need(SymbolRef symbol) {
-    if (symbol.kind == SymbolRef::Kind::Constants) return;
+    if (symbol.kind != SymbolRef::Kind::Function && symbol.kind != SymbolRef::Kind::Global) return;
     const bool is_function = symbol.kind == SymbolRef::Kind::Function;
     std::vector<bool>& is_needed = is_function ? is_function_needed_ : is_global_needed_;
     if (is_needed[symbol.index]) return;
@@ -138,7 +144,10 @@ class OptimizedBodies : public BodyProvider {
 
 }  // namespace
 
-BackendFactory backend_for(const Target& target) { return target.arch == Arch::X86 ? x86::make_backend : nullptr; }
+BackendFactory backend_for(const Target& target) {
+  if (target.arch == Arch::Riscv) return riscv::make_backend;
+  return target.arch == Arch::X86 ? x86::make_backend : nullptr;
+}
 
 CompiledProgram generate_code(Compilation& compilation, BackendFactory make_backend, const CodeRequest& request) {
   return CodeGeneration(compilation, make_backend, request).run();

@@ -5,11 +5,13 @@
 #include "driver/build.h"
 #include "driver/devices.h"
 #include "driver/messages.h"
+#include "driver/native.h"
 #include "driver/wasm.h"
 #include "ir/interp/machine.h"
 #include "runtime/host/loader.h"
 #include "runtime/host/node.h"
 #include "runtime/host/process.h"
+#include "runtime/host/qemu.h"
 #include "runtime/host/run_in_process.h"
 
 namespace nx {
@@ -36,7 +38,16 @@ std::optional<int> run_wasi(Compilation& compilation, std::span<const std::strin
   return std::nullopt;
 }
 
+std::optional<int> run_emulated(Compilation& compilation, std::span<const std::string> arguments) {
+  const std::optional<std::string> executable = build_executable(compilation);
+  if (!executable) return std::nullopt;
+  print_report(compilation);
+  const QemuMachine machine{compilation.module().target, compilation.options.vlen, compilation.options.board};
+  return run_under_qemu(machine, *executable, arguments, compilation.diagnostics);
+}
+
 std::optional<int> run_compiled(Compilation& compilation, std::span<const std::string> arguments) {
+  if (compilation.module().target.arch == Arch::Riscv) return run_emulated(compilation, arguments);
   if (compilation.module().target.system == System::Wasi) return run_wasi(compilation, arguments);
   const std::optional<Object> object = build_program_object(compilation);
   if (object && check_runs_here(compilation)) run_on_host(compilation, *object, arguments);
@@ -50,6 +61,7 @@ std::optional<int> run_interpreted(Compilation& compilation, std::span<const std
   const std::unique_ptr<BodyProvider> bodies = optimize_bodies(compilation);
   print_report(compilation);
   interp::HostOptions options{.arguments = {arguments.begin(), arguments.end()}};
+  options.board_memory = compilation.options.board.memory_size;
   for (char** entry = environ; *entry != nullptr; ++entry) options.environment.emplace_back(*entry);
   const std::unique_ptr<interp::Host> host = interp::make_host(compilation.module().target, std::move(options));
   const interp::Outcome outcome = interp::Machine(*bodies, *host, kernels->device.get()).run_program();
@@ -71,6 +83,11 @@ bool check_runs_here(Compilation& compilation) {
   compilation.diagnostics.error({}, messages::kHostLacksFeatures, feature_list(missing))
       .with_fix("leave --cpu out, add --interp, or use `nxc build` for another machine");
   return false;
+}
+
+bool load_for_run(Compilation& compilation, SourceProvider& provider, Engine engine, Entry entry, u32 test_index) {
+  const bool is_emulated = engine == Engine::Compiled && compilation.options.target.arch == Arch::Riscv;
+  return (is_emulated ? load_for_executable : load_input)(compilation, provider, entry, test_index);
 }
 
 std::optional<int> run_program(Compilation& compilation, Engine engine, std::span<const std::string> arguments) {

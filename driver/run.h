@@ -7,6 +7,9 @@ namespace nx {
 
 enum class Engine : bool { Compiled, Interpreter };
 
+// `load_input`, with the runtime that this way of running needs.
+bool load_for_run(Compilation& compilation, SourceProvider& provider, Engine engine, Entry entry, u32 test_index = 0);
+
 // Reports a module that this processor cannot run.
 bool check_runs_here(Compilation& compilation);
 

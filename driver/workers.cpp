@@ -66,7 +66,8 @@ void Workers::add_backends(BackendFactory make_backend, const CodeRequest& reque
                                                           .verify = options.verify,
                                                           .assembly = request.assembly,
                                                           .debug_info = request.frames,
-                                                          .times = times_of(worker)});
+                                                          .times = times_of(worker),
+                                                          .memory_end = options.board.memory_end()});
   }
 }
 

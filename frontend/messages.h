@@ -60,6 +60,12 @@ inline constexpr Message kBadSelf{"bad-self", "`self` cannot be a `{}`"};
 inline constexpr Message kUnknownAttribute{"unknown-attribute", "`@{}` is no attribute of {}"};
 inline constexpr Message kInlineAndNoinline{"inline-and-noinline", "a function is `@inline` or `@noinline`, not both"};
 inline constexpr Message kBadFeatures{"bad-features", "{}"};
+inline constexpr Message kInterruptTarget{"interrupt-target", "`@interrupt` is for bare-metal RISC-V only"};
+inline constexpr Message kBadInterrupt{"bad-interrupt",
+                                       "an `@interrupt` function takes nothing or a `*TrapFrame`, and gives nothing"};
+inline constexpr Message kInterruptCalled{"interrupt-called", "only the processor can enter an `@interrupt` function"};
+inline constexpr Message kBadSection{"bad-section",
+                                     "a section of code has a name of its own, made of letters, digits, `_` and `.`"};
 inline constexpr Message kBadAlignment{"bad-alignment", "an alignment is a power of two up to {}, not {}"};
 inline constexpr Message kGenericForeign{"generic-foreign", "an `extern` or `export` function cannot be generic"};
 inline constexpr Message kVectorAcrossC{"vector-across-c",

@@ -42,10 +42,22 @@ struct Signature {
 };
 
 // The runtime's functions that passes, back ends and runners call by themselves, and its allocator.
-enum class Routine : u8 { Start, Trap, TrapWithText, MemoryCopy, MemoryFill, FmaF32, FmaF64, Launch, Allocate, Free };
-inline constexpr std::string_view kRoutineNames[] = {"start",         "trap",     "trap_with_text", "memory_copy",
-                                                     "memory_fill",   "fma_f32",  "fma_f64",        "send_launch",
-                                                     "heap_allocate", "heap_free"};
+enum class Routine : u8 {
+  Start,
+  Trap,
+  TrapWithText,
+  MemoryCopy,
+  MemoryFill,
+  FmaF32,
+  FmaF64,
+  Fault,
+  Launch,
+  Allocate,
+  Free
+};
+inline constexpr std::string_view kRoutineNames[] = {"start",       "trap",          "trap_with_text", "memory_copy",
+                                                     "memory_fill", "fma_f32",       "fma_f64",        "fault",
+                                                     "send_launch", "heap_allocate", "heap_free"};
 
 using KernelId = Id<struct KernelTag>;
 inline constexpr u32 kMostBlockThreads = 1024;

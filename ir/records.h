@@ -120,10 +120,12 @@ struct Function {
   Range functions;          // in Module::function_refs: every function that the body calls or names, once each
   Range globals;            // in Module::global_refs: every global that it names, once each
   u32 reference_count = 0;  // of the calls to it in the whole source; any other use counts as many
+  NameId section;           // of `@section`
   Linkage linkage = Linkage::Internal;
   Inlining inlining = Inlining::Default;
   bool is_address_taken = false;
-  std::array<u8, 121> reserved{};
+  bool is_interrupt = false;  // the processor enters it at a trap; nothing calls it
+  std::array<u8, 116> reserved{};
 };
 
 // Eight bytes of a global that hold the address of a function or global, plus `addend`.

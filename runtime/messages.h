@@ -9,5 +9,8 @@ inline constexpr Message kLibraryNotLoaded{"library-not-loaded", "cannot load th
 inline constexpr Message kExternNotFound{"extern-not-found", "no loaded library defines `{}`"};
 inline constexpr Message kNoMemoryForImage{"no-memory-for-image", "cannot map the program's {} bytes: {}"};
 inline constexpr Message kCannotStartNode{"cannot-start-node", "cannot start `node`, which runs WebAssembly: {}"};
+inline constexpr Message kNoQemu{"no-qemu", "running code for {} needs `{}`, which is not installed"};
+inline constexpr Message kCannotStartQemu{"cannot-start-qemu", "cannot start `{}`: {}"};
+inline constexpr Message kNoMemoryThere{"no-memory-there", "QEMU's board has no memory at {:#x}, only from {:#x} on"};
 
 }  // namespace nx::messages

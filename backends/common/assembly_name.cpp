@@ -39,6 +39,7 @@ std::string quoted_symbol(std::string_view name) {
 
 std::string assembly_name(const Module& module, SymbolRef symbol) {
   if (symbol.kind == SymbolRef::Kind::Constants) return fmt::format(".LC{}", symbol.index);
+  if (symbol.kind == SymbolRef::Kind::ZeroData) return std::string(kZeroDataNames[symbol.index]);
   const bool is_function = symbol.kind == SymbolRef::Kind::Function;
   const FuncId function(symbol.index);
   const GlobalId global(symbol.index);

@@ -13,6 +13,7 @@ struct BackendOptions {
   bool assembly = false;
   bool debug_info = false;  // lines and frame steps
   PhaseTimes* times = nullptr;
+  u64 memory_end = 0;  // of a bare-metal board
 };
 
 // Each thread has one, which keeps its scratch memory from function to function.

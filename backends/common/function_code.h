@@ -12,11 +12,16 @@ namespace nx {
 
 // Something with an address.
 struct SymbolRef {
-  enum class Kind : u8 { Function, Global, Constants };
+  enum class Kind : u8 { Function, Global, Constants, ZeroData };
 
   Kind kind = Kind::Function;
-  u32 index = 0;  // of the function or global; for constants, of the function that owns them
+  // Of the function or global; for constants, of the function that owns them. The zeroed data starts at 0 and ends
+  // at 1.
+  u32 index = 0;
 };
+
+// As the GNU linker names them.
+inline constexpr std::string_view kZeroDataNames[] = {"__bss_start", "_end"};
 
 // S is the symbol's address, A the addend, P the address that is patched, and G that of a slot which holds S.
 enum class RelocationKind : u8 {
@@ -24,6 +29,7 @@ enum class RelocationKind : u8 {
   Relative32,  // S + A - P
   X86Call,     // S + A - P, in a call or jump to a function of this module
   X86Slot,     // G + A - P: how extern functions and variables are reached
+  RiscvJump,   // S + A - P, in a `jal`
   // Each of these patches an `auipc` and the full-size instruction after it.
   RiscvCall,     // S + A - P, with `jalr`
   RiscvAddress,  // S + A - P, with `addi`, a load or a store

@@ -31,6 +31,16 @@ bool patch_riscv_pair(RelocationSite site, u64 target) {
   return fits_signed(distance + 0x800, 32);
 }
 
+bool patch_riscv_jump(RelocationSite site, u64 target) {
+  const u64 distance = target - site.address;
+  u32 word = 0;
+  std::memcpy(&word, site.bytes, sizeof word);
+  word |= static_cast<u32>((distance & 0x10'0000) << 11 | (distance & 0x7FE) << 20 | (distance & 0x800) << 9 |
+                           (distance & 0xF'F000));
+  std::memcpy(site.bytes, &word, sizeof word);
+  return fits_signed(static_cast<i64>(distance), 21);
+}
+
 // `target` and `slot` include the addend. False if the value does not fit.
 bool patch(RelocationKind kind, RelocationSite site, u64 target, u64 slot) {
   switch (kind) {
@@ -38,6 +48,7 @@ bool patch(RelocationKind kind, RelocationSite site, u64 target, u64 slot) {
     case RelocationKind::Relative32:
     case RelocationKind::X86Call: return patch_relative32(site, target);
     case RelocationKind::X86Slot: return patch_relative32(site, slot);
+    case RelocationKind::RiscvJump: return patch_riscv_jump(site, target);
     case RelocationKind::RiscvCall:
     case RelocationKind::RiscvAddress: return patch_riscv_pair(site, target);
     case RelocationKind::RiscvSlot: return patch_riscv_pair(site, slot);

@@ -1,6 +1,7 @@
 #include "backends/common/object.h"
 
 #include <algorithm>
+#include <map>
 
 #include "support/check.h"
 
@@ -11,19 +12,24 @@ class ObjectBuilder {
  public:
   ObjectBuilder(const Module& module, const CompiledProgram& program) : module_(module), program_(program) {
     object_.target = module.target;
+    object_.used_features = module.target.features;
     object_.function_symbols.resize(module.functions.size());
     constant_symbols_.resize(module.functions.size());
     object_.global_symbols.resize(module.globals.size());
   }
 
-  Object build() && {
+  Object build(const Board& board) && {
     // First, because a bare-metal board starts at the lowest address.
     if (program_.entry_point) {
       object_.entry_point = object_.symbols.add(Symbol{.name = "_start", .is_function = true});
       place_code(object_.entry_point, *program_.entry_point);
     }
-    for (const FuncId id : program_.functions) place_function(id);
+    for (const FuncId id : program_.functions) {
+      if (!module_.functions[id].section) place_function(id);
+    }
+    place_named_sections(board);
     place_globals();
+    if (program_.entry_point && is_board(module_.target)) mark_zero_data();
 
     if (program_.entry_point) add_relocations(object_.entry_point, program_.entry_point->relocations);
     for (const FuncId id : program_.functions) {
@@ -62,12 +68,35 @@ class ObjectBuilder {
         object_.symbols.add(Symbol{module_.name_of(id), function.linkage, true, function.location});
     if (function.linkage == Linkage::Extern) return;
 
+    object_.used_features.add(function.features);
     const FunctionCode& code = program_.code[id];
     place_code(object_.function_symbols[id], code);
     if (code.constants.empty()) return;
     constant_symbols_[id] = object_.symbols.add();
     place(constant_symbols_[id], SectionKind::ReadOnly, code.constants, code.constants.size(),
           code.constants_alignment);
+  }
+
+  // Those without a start of their own come first, by name.
+  void place_named_sections(const Board& board) {
+    std::map<std::pair<u64, std::string>, std::vector<FuncId>> sections;
+    for (const FuncId id : program_.functions) {
+      if (!module_.functions[id].section) continue;
+      const std::string& name = module_.names[module_.functions[id].section];
+      const auto start = std::ranges::find(board.section_starts, name, &SectionStart::name);
+      sections[{start == board.section_starts.end() ? 0 : start->address - board.load_address, name}].push_back(id);
+    }
+    Section& text = object_.sections[SectionKind::Text];
+    object_.plain_code_size = text.size;
+    for (const auto& [key, functions] : sections) {
+      text.size = std::max(align_up(text.size, text.alignment), key.first);
+      const CodeSectionId section = object_.code_sections.add(CodeSection{key.second, text.size});
+      for (const FuncId id : functions) {
+        place_function(id);
+        object_.symbols[object_.function_symbols[id]].code_section = section;
+      }
+      object_.code_sections[section].size = text.size - object_.code_sections[section].offset;
+    }
   }
 
   // Small ones first, so that huge arrays do not push them out of the code's reach.
@@ -85,7 +114,16 @@ class ObjectBuilder {
     }
   }
 
+  void mark_zero_data() {
+    for (size_t i = 0; i < zero_data_symbols_.size(); ++i) {
+      zero_data_symbols_[i] = object_.symbols.add(Symbol{.name = std::string(kZeroDataNames[i]),
+                                                         .section = SectionKind::Zero,
+                                                         .offset = i * object_.sections[SectionKind::Zero].size});
+    }
+  }
+
   SymbolId symbol_for(SymbolRef ref) const {
+    if (ref.kind == SymbolRef::Kind::ZeroData) return zero_data_symbols_[ref.index];
     const SymbolId id = ref.kind == SymbolRef::Kind::Function ? object_.function_symbols[FuncId(ref.index)]
                         : ref.kind == SymbolRef::Kind::Global ? object_.global_symbols[GlobalId(ref.index)]
                                                               : constant_symbols_[FuncId(ref.index)];
@@ -114,6 +152,7 @@ class ObjectBuilder {
   const CompiledProgram& program_;
   Object object_;
   Pool<FuncId, SymbolId> constant_symbols_;
+  std::array<SymbolId, std::size(kZeroDataNames)> zero_data_symbols_;
 };
 
 }  // namespace
@@ -143,8 +182,8 @@ bool is_bound_at_load(const Module& module, SymbolRef symbol) {
   return symbol.kind == SymbolRef::Kind::Function && module.functions[FuncId(symbol.index)].linkage == Linkage::Extern;
 }
 
-Object make_object(const Module& module, const CompiledProgram& program) {
-  return ObjectBuilder(module, program).build();
+Object make_object(const Module& module, const CompiledProgram& program, const Board& board) {
+  return ObjectBuilder(module, program).build(board);
 }
 
 }  // namespace nx

@@ -3,10 +3,12 @@
 #pragma once
 
 #include "backends/common/compiled_program.h"
+#include "ir/target/board.h"
 
 namespace nx {
 
 using SymbolId = Id<struct SymbolTag>;
+using CodeSectionId = Id<struct CodeSectionTag>;
 
 // In the order in which they are laid out. Relocated is read-only data that holds addresses.
 enum class SectionKind : u8 { Text, ReadOnly, UnwindIndex, Unwind, Relocated, Data, Zero };
@@ -70,6 +72,14 @@ struct Symbol {
   u64 offset = 0;
   u64 size = 0;
   Merging merging = Merging::None;
+  CodeSectionId code_section;
+};
+
+// The functions of one `@section`. These are the last parts of the Text section.
+struct CodeSection {
+  std::string name;
+  u64 offset = 0;
+  u64 size = 0;
 };
 
 struct Object {
@@ -79,6 +89,9 @@ struct Object {
   Pool<FuncId, SymbolId> function_symbols;  // none for a function that is left out
   Pool<GlobalId, SymbolId> global_symbols;
   SymbolId entry_point;
+  Pool<CodeSectionId, CodeSection> code_sections;
+  u64 plain_code_size = 0;  // of what comes before them
+  FeatureSet used_features;
   std::array<DebugSection, std::size(kDebugSectionKinds)> debug_sections;
 
   DebugSection& debug(DebugSectionKind kind) { return debug_sections[static_cast<size_t>(kind)]; }
@@ -89,6 +102,7 @@ std::string_view section_name(SectionKind kind);
 std::string_view section_name(DebugSectionKind kind);
 SectionKind section_of(const Module& module, GlobalId global);
 
-Object make_object(const Module& module, const CompiledProgram& program);
+// A named section starts where the board says, unless other code has taken that place.
+Object make_object(const Module& module, const CompiledProgram& program, const Board& board = {});
 
 }  // namespace nx

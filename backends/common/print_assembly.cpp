@@ -53,13 +53,27 @@ void print_global_data(std::string& out, const Module& module, GlobalId id) {
   print_data_run(out, module.bytes_of(id), done, global.size);
 }
 
+std::string section_directive(const Module& module, FuncId id) {
+  const NameId section = module.functions[id].section;
+  return section ? fmt::format("    .section {}, \"ax\", @progbits\n", module.names[section]) : "    .text\n";
+}
+
+std::string first_directive(const Module& module, const CompiledProgram& program) {
+  if (module.target.arch == Arch::X86) return "    .intel_syntax noprefix\n";
+  FeatureSet features = module.target.features;
+  for (const FuncId id : program.functions) features.add(module.functions[id].features);
+  // The linker must not address data through `gp`, which our start code does not set.
+  return fmt::format("    .attribute arch, \"{}\"\n    .option norelax\n", riscv_isa_string(features));
+}
+
 }  // namespace
 
 std::string print_assembly(const Module& module, const CompiledProgram& program) {
-  std::string out = module.target.arch == Arch::X86 ? "    .intel_syntax noprefix\n" : "";
+  std::string out = first_directive(module, program);
   if (program.entry_point) out += "\n    .text\n" + program.entry_point->assembly;
   for (const FuncId id : program.functions) {
-    if (module.functions[id].linkage != Linkage::Extern) out += "\n    .text\n" + program.code[id].assembly;
+    if (module.functions[id].linkage != Linkage::Extern)
+      out += "\n" + section_directive(module, id) + program.code[id].assembly;
   }
   for (const GlobalId id : program.globals) {
     if (module.globals[id].linkage != Linkage::Extern) print_global_data(out, module, id);

@@ -44,6 +44,7 @@ class SelectorCore {
   void bind(ValueId value, VReg vreg);
 
   // Constants are shared, hoisted and pooled. Making one ends the life of references to the body's values and bytes.
+  ValueId constant_value(TypeId type, u64 bits) { return body_->constant(type, bits); }
   VReg integer(i64 value) { return constant(kI64, static_cast<u64>(value)); }
   // A scalar, or a vector with these bits in each lane.
   VReg constant(TypeId type, u64 lane_bits) { return reg(body_->repeated_constant(type, lane_bits)); }

@@ -77,7 +77,7 @@ Elf64_Shdr section_header(const Object& object, SectionKind kind) {
   const u64 access = kind == SectionKind::Text ? SHF_EXECINSTR : kind < SectionKind::Relocated ? 0 : SHF_WRITE;
   return {.sh_type = static_cast<u32>(kind == SectionKind::Zero ? SHT_NOBITS : SHT_PROGBITS),
           .sh_flags = SHF_ALLOC | access,
-          .sh_size = object.sections[kind].size,
+          .sh_size = kind == SectionKind::Text ? object.plain_code_size : object.sections[kind].size,
           .sh_addralign = object.sections[kind].alignment};
 }
 

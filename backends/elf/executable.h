@@ -5,7 +5,9 @@
 
 namespace nx::elf {
 
+inline constexpr u64 kLinuxLoadAddress = 0x401000;
+
 // The object has an entry point. Empty after an error.
-std::vector<u8> write_executable(const Object& object, const LinkErrors& errors);
+std::vector<u8> write_executable(const Object& object, const LinkErrors& errors, u64 address = kLinuxLoadAddress);
 
 }  // namespace nx::elf

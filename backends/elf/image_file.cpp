@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "backends/elf/riscv_attributes.h"
+
 namespace nx::elf {
 namespace {
 
@@ -50,6 +52,16 @@ void describe_image_sections(ImageFile& image, const Object& object, Addresses a
   }
 }
 
+void describe_code_sections(ImageFile& image, const Object& object) {
+  for (const CodeSection& section : object.code_sections) {
+    Elf64_Shdr header = section_header(object, SectionKind::Text);
+    header.sh_addr = image.layout.start() + section.offset;
+    header.sh_offset = file_offset(image.layout, header.sh_addr);
+    header.sh_size = section.size;
+    image.code_places.add(CodePlace{image.file.describe_section(section.name, header), image.layout.start()});
+  }
+}
+
 void add_debug_sections(ImageFile& image, const Object& object) {
   for (const DebugSectionKind kind : kDebugSectionKinds) {
     const Section& section = object.debug(kind).contents;
@@ -78,12 +90,14 @@ std::optional<ImageFile> begin_image_file(const Object& object, u64 base, Addres
   }
   add_image_segments(image, object, addresses);
   describe_image_sections(image, object, addresses);
+  describe_code_sections(image, object);
   return image;
 }
 
 std::vector<u8> finish_image_file(ImageFile image, const Object& object, u16 type) {
   add_debug_sections(image, object);
-  SymbolTable symbols;
+  add_riscv_attributes(image.file, object);
+  SymbolTable symbols(image.code_places);
   symbols.add_all(object, image.numbers, image.layout.addresses);
   image.file.add_symbols(symbols);
   const u64 entry = object.entry_point ? symbol_address(object, image.layout, object.entry_point) : 0;

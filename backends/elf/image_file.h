@@ -14,6 +14,7 @@ struct ImageFile {
   ImageLayout layout;
   File file;
   PerSection<u16> numbers;
+  CodePlaces code_places;
 };
 
 // With the image's bytes, sections and segments. Nothing after an error.

@@ -1,6 +1,7 @@
 #include "backends/elf/relocatable.h"
 
 #include "backends/elf/elf_file.h"
+#include "backends/elf/riscv_attributes.h"
 #include "support/check.h"
 
 namespace nx::elf {
@@ -27,6 +28,7 @@ u32 relocation_type(Arch arch, RelocationKind kind) {
     case RelocationKind::Relative32: return is_riscv ? R_RISCV_32_PCREL : R_X86_64_PC32;
     case RelocationKind::X86Call: return R_X86_64_PLT32;
     case RelocationKind::X86Slot: return R_X86_64_GOTPCREL;
+    case RelocationKind::RiscvJump: return R_RISCV_JAL;
     case RelocationKind::RiscvCall: return R_RISCV_CALL_PLT;
     case RelocationKind::RiscvAddress: return R_RISCV_PCREL_HI20;
     case RelocationKind::RiscvSlot: break;
@@ -42,11 +44,19 @@ class RelocatableWriter {
   explicit RelocatableWriter(const Object& object) : object_(object), file_(object.target, sizeof(Elf64_Ehdr)) {}
 
   std::vector<u8> write() && {
+    add_code_sections();
     add_sections();
+    add_riscv_attributes(file_, object_);
     labels_ = symbols_.add_all(object_, numbers_, {});
     std::vector<PendingRelocations> all;
     for (const SectionKind kind : kSectionKinds) {
-      all.push_back(translate(section_name(kind), numbers_[kind], object_.sections[kind]));
+      const Range part{0, static_cast<u32>(section_header(object_, kind).sh_size)};
+      all.push_back(translate(section_name(kind), numbers_[kind], object_.sections[kind], part));
+    }
+    for (const CodeSectionId id : object_.code_sections.ids()) {
+      const CodeSection& section = object_.code_sections[id];
+      const Range part{static_cast<u32>(section.offset), static_cast<u32>(section.size)};
+      all.push_back(translate(section.name, code_places_[id].number, object_.sections[SectionKind::Text], part));
     }
     for (const DebugSectionKind kind : kDebugSectionKinds) all.push_back(translate_debug(kind));
 
@@ -56,13 +66,24 @@ class RelocatableWriter {
   }
 
  private:
+  void add_code_sections() {
+    const std::span<const u8> text = object_.sections[SectionKind::Text].bytes;
+    for (const CodeSection& section : object_.code_sections) {
+      const u16 number = file_.add_section(section.name, section_header(object_, SectionKind::Text),
+                                           text.subspan(section.offset, section.size));
+      code_places_.add(CodePlace{number, -section.offset});
+    }
+    symbols_ = SymbolTable(code_places_);
+  }
+
   void add_sections() {
     for (const SectionKind kind : kSectionKinds) {
       if (!is_section_used(object_, kind)) continue;
       const Elf64_Shdr header = section_header(object_, kind);
       numbers_[kind] = kind == SectionKind::Zero
                            ? file_.describe_section(section_name(kind), header)
-                           : file_.add_section(section_name(kind), header, object_.sections[kind].bytes);
+                           : file_.add_section(section_name(kind), header,
+                                               std::span(object_.sections[kind].bytes).first(header.sh_size));
       section_labels_[kind] = symbols_.add_section(numbers_[kind]);
     }
     for (const DebugSectionKind kind : kDebugSectionKinds) {
@@ -80,23 +101,25 @@ class RelocatableWriter {
     const Symbol& symbol = object_.symbols[relocation.symbol];
     const u32 type = relocation_type(object_.target.arch, relocation.kind);
     const bool is_bound_late = symbol.linkage == Linkage::Extern || symbol.merging == Merging::SharedState ||
-                               needs_slot(relocation.kind) ||
+                               needs_slot(relocation.kind) || symbol.code_section ||
                                (symbol.linkage == Linkage::Export && !symbol.is_function);
     if (is_bound_late) return {relocation.offset, type, labels_[relocation.symbol], relocation.addend};
     return {relocation.offset, type, section_labels_[symbol.section],
             relocation.addend + static_cast<i64>(symbol.offset)};
   }
 
-  PendingRelocations translate(std::string_view name, u16 number, const Section& section) {
+  PendingRelocations translate(std::string_view name, u16 number, const Section& section, Range part = {0, ~u32{0}}) {
     PendingRelocations pending{name, number};
     for (const SectionRelocation& relocation : section.relocations) {
-      pending.entries.push_back(translate(relocation));
+      const u64 offset = relocation.offset - part.offset;
+      if (offset >= part.size) continue;
+      pending.entries.emplace_back(translate(relocation)).offset = offset;
       if (relocation.kind != RelocationKind::RiscvAddress && relocation.kind != RelocationKind::RiscvSlot) continue;
       // The second instruction of the pair finds its value through a label on the first.
-      const SymbolTable::Label first = symbols_.add(".Lpcrel_hi", {.st_shndx = number, .st_value = relocation.offset});
+      const SymbolTable::Label first = symbols_.add(".Lpcrel_hi", {.st_shndx = number, .st_value = offset});
       const bool is_store = (section.bytes[relocation.offset + 4] & 0x7B) == 0x23;
       pending.entries.push_back(
-          {relocation.offset + 4, static_cast<u32>(is_store ? R_RISCV_PCREL_LO12_S : R_RISCV_PCREL_LO12_I), first});
+          {offset + 4, static_cast<u32>(is_store ? R_RISCV_PCREL_LO12_S : R_RISCV_PCREL_LO12_I), first});
     }
     return pending;
   }
@@ -132,6 +155,7 @@ class RelocatableWriter {
   File file_;
   SymbolTable symbols_;
   PerSection<u16> numbers_;
+  CodePlaces code_places_;
   PerSection<SymbolTable::Label> section_labels_;
   std::array<std::pair<u16, SymbolTable::Label>, std::size(kDebugSectionKinds)> debug_sections_{};
   Pool<SymbolId, SymbolTable::Label> labels_;

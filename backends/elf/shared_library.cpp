@@ -32,7 +32,7 @@ std::vector<u32> hash_table(const SymbolTable& symbols) {
 
 class DynamicTables {
  public:
-  DynamicTables(const Object& object, ImageFile& image) : object_(object), image_(image) {
+  DynamicTables(const Object& object, ImageFile& image) : object_(object), image_(image), symbols_(image.code_places) {
     for (const Symbol& symbol : object.symbols) {
       const bool is_dynamic = symbol.linkage != Linkage::Internal;
       labels_.add(is_dynamic ? symbols_.add(symbol, image.numbers, image.layout.addresses) : SymbolTable::Label{});

@@ -28,11 +28,13 @@ SymbolTable::Label SymbolTable::add(const Symbol& symbol, const PerSection<u16>&
   const u8 binding = symbol.merging != Merging::None       ? STB_WEAK
                      : symbol.linkage == Linkage::Internal ? STB_LOCAL
                                                            : STB_GLOBAL;
+  const CodePlace place = symbol.code_section ? code_places_[symbol.code_section]
+                                              : CodePlace{numbers[symbol.section], addresses[symbol.section]};
   return add(symbol.name,
              {.st_info = static_cast<u8>(ELF64_ST_INFO(binding, symbol.is_function ? STT_FUNC : STT_OBJECT)),
               .st_other = static_cast<u8>(symbol.merging == Merging::SharedState ? STV_HIDDEN : STV_DEFAULT),
-              .st_shndx = numbers[symbol.section],
-              .st_value = addresses[symbol.section] + symbol.offset,
+              .st_shndx = place.number,
+              .st_value = place.bias + symbol.offset,
               .st_size = symbol.size});
 }
 

@@ -17,8 +17,17 @@ class StringTable {
   std::vector<u8> bytes_{0};
 };
 
+// A named section of code in the file, and what to add to an offset in the Text section to give a symbol's value.
+struct CodePlace {
+  u16 number = 0;
+  u64 bias = 0;
+};
+using CodePlaces = Pool<CodeSectionId, CodePlace>;
+
 class SymbolTable {
  public:
+  explicit SymbolTable(CodePlaces code_places = {}) : code_places_(std::move(code_places)) {}
+
   struct Label {
     bool is_local = true;
     u32 position = 0;
@@ -40,6 +49,7 @@ class SymbolTable {
  private:
   std::vector<Elf64_Sym> locals_{Elf64_Sym{}};
   std::vector<Elf64_Sym> globals_;
+  CodePlaces code_places_;
   StringTable names_;
 };
 

@@ -1,12 +1,9 @@
 // backends/x86/backend.cpp: the steps from a legal body to its code: select, allocate, emit.
 #include "backends/x86/backend.h"
 
-#include "backends/common/refine_layout.h"
+#include "backends/common/allocate.h"
 #include "backends/x86/emitter.h"
 #include "backends/x86/selector.h"
-#include "regalloc/allocator.h"
-#include "regalloc/checker.h"
-#include "support/check.h"
 
 namespace nx::x86 {
 namespace {
@@ -28,9 +25,9 @@ class X86Backend final : public Backend {
   FunctionCode compile(Body& body) override {
     scratch_.reset();
     select(body);
-    allocate(body.function());
+    allocate_and_lay_out(module_.name_of(body.function()), machine_.function,
+                         register_file(machine_.stack_alignment != 0), options_, scratch_, allocation_);
     const PhaseTimer timer(options_.times, "encode");
-    if (options_.optimize) refine_layout(machine_.function, allocation_, scratch_);
     return emit_function({module_, options_, body, machine_, allocation_}, assembler_, scratch_);
   }
 
@@ -51,18 +48,6 @@ class X86Backend final : public Backend {
   void select(Body& body) {
     const PhaseTimer timer(options_.times, "select");
     selector_.run(body, lay_out_blocks(body, scratch_));
-  }
-
-  void allocate(FuncId function) {
-    const PhaseTimer timer(options_.times, "allocate");
-    const auto require_no = [&](const std::string& fault) {
-      if (!fault.empty()) internal_error("in the machine code of `{}`: {}", module_.name_of(function), fault);
-    };
-    const RegisterFile registers = register_file(machine_.stack_alignment != 0);
-    const AllocationEffort effort = options_.optimize ? AllocationEffort::Thorough : AllocationEffort::Quick;
-    if (options_.verify) require_no(check_machine_function(machine_.function));
-    allocate_registers(machine_.function, registers, effort, scratch_, allocation_);
-    if (options_.verify) require_no(check_allocation(machine_.function, registers, allocation_));
   }
 
   const Module& module_;

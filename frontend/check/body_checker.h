@@ -190,6 +190,8 @@ class BodyChecker {
   bool is_never(NodeId result);
   bool has_arguments(NodeId attribute, size_t count);
   void report_unknown_attribute(NodeId attribute, std::string_view of_what, std::span<const std::string_view> known);
+  void check_interrupt(NodeId function, std::span<const SourceTypeId> parameters, SourceTypeId result);
+  std::string check_section_name(NodeId argument);
   void check_receiver_type(NodeId parameter, SourceTypeId type, DeclarationId owner);
   void check_foreign_type(NodeId node, SourceTypeId type);
 

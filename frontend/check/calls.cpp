@@ -92,6 +92,9 @@ SourceTypeId BodyChecker::check_function_call(NodeId call, const Entity& functio
   }
   const InstanceId instance = instantiate_callee(name, function.declaration, inference.types);
   if (!instance) return reject_call(call);
+  if (program_.instances[instance].is_interrupt) {
+    error_at(name, kInterruptCalled).with_fix("move its body to a function that both can call");
+  }
   const SourceTypeId type = program_.instances[instance].type;
   note_use(name, {}, type);
   if (has_receiver) pass_receiver(call, types_.parameters(type)[0], function.declaration);

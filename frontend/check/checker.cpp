@@ -93,9 +93,11 @@ void Checker::choose_entry() {
     error({name_span(main)}, kBadMain).with_fix("remove its type parameters");
   } else if (!has_main && options_.entry == Entry::Main && !files_[root_].is_incomplete) {
     const bool is_empty = tree(root_).tokens.size() == 1 && tree(root_).comments.empty();
-    error({{root_, 0, 0}}, is_empty ? kEmptyFile : kNoMain).with_fix("add `func main() { ... }`, where the program starts");
+    error({{root_, 0, 0}}, is_empty ? kEmptyFile : kNoMain)
+        .with_fix("add `func main() { ... }`, where the program starts");
   }
   if (program.main) need_runtime(RuntimeFunction::Start);
+  if (program.main && is_board(program.target)) need_runtime(RuntimeFunction::Fault);
 }
 
 // Exported names share one space, whichever file they are in.

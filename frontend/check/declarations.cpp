@@ -2,12 +2,14 @@
 #include <bit>
 
 #include "frontend/check/body_checker.h"
+#include "ir/target/board.h"
 
 namespace nx::front {
 namespace {
 
 constexpr u32 kLargestAlignment = 4096;
-constexpr std::string_view kFunctionAttributes[] = {"inline", "noinline", "unchecked", "cpu", "kernel"};
+constexpr std::string_view kFunctionAttributes[] = {"inline", "noinline",  "unchecked", "cpu",
+                                                    "kernel", "interrupt", "section"};
 constexpr std::string_view kDataAttributes[] = {"align", "shared"};
 
 Linkage linkage_of(const Node& node) {
@@ -41,6 +43,10 @@ SourceTypeId BodyChecker::check_signature(DeclarationId function, Instance& inst
   const SourceTypeId result = parts.result && !instance.never_returns ? resolve_result_type(parts.result) : kVoidType;
   if (is_foreign) check_foreign_type(parts.result, result);
   if (instance.is_kernel()) check_kernel_signature(instance, parameters);
+  if (instance.is_interrupt) check_interrupt(instance.node, parameters, result);
+  // A copy in a caller would lie outside the section.
+  if (instance.linkage == Linkage::Extern) instance.section.clear();
+  if (!instance.section.empty() && instance.inlining == Inlining::Default) instance.inlining = Inlining::Never;
   return type_table_.function(parameters, result, (tree_[instance.node].flags & kIsVariadic) != 0);
 }
 
@@ -48,6 +54,29 @@ SourceTypeId BodyChecker::check_signature(DeclarationId function, Instance& inst
 bool BodyChecker::is_never(NodeId result) {
   return tree_.kind(result) == NodeKind::Name && tree_.name(result) == known_name("never") &&
          find_binding(known_name("never")) == nullptr && !checker_.find_name(tree_, result);
+}
+
+void BodyChecker::check_interrupt(NodeId function, std::span<const SourceTypeId> parameters, SourceTypeId result) {
+  const auto points_at_frame = [&](SourceTypeId type) {
+    const DeclarationId frame =
+        kind_of(type) == SourceTypeKind::Pointer ? types_[element_of(type)].declaration : DeclarationId();
+    if (!frame || program_.declarations[frame].name != program_.names.find("TrapFrame")) return type == kErrorType;
+    return checker_.tree_of(frame).file->path() == "std/riscv.nx";
+  };
+  if (!is_board(target_)) {
+    error_at(function, kInterruptTarget).with_fix("use `--target riscv64-none`, or put it in `when target(...)`");
+  } else if (result != kVoidType || parameters.size() > 1 || !std::ranges::all_of(parameters, points_at_frame)) {
+    error_at(function, kBadInterrupt)
+        .with_fix("write `func handler()`, or `func handler(frame: *TrapFrame)` with std/riscv.nx");
+  }
+}
+
+std::string BodyChecker::check_section_name(NodeId argument) {
+  const std::optional<std::string_view> name = check_text_constant(argument);
+  if (!name || name == ".text") return "";
+  if (is_code_section_name(*name)) return std::string(*name);
+  error(argument, kBadSection).with_fix("use a name such as `.text.boot`");
+  return "";
 }
 
 void BodyChecker::check_receiver_type(NodeId parameter, SourceTypeId type, DeclarationId owner) {
@@ -74,6 +103,10 @@ void BodyChecker::check_function_attribute(NodeId attribute, Instance& instance)
     instance.is_unchecked |= has_arguments(attribute, 0);
   } else if (name == "kernel") {
     check_kernel_attribute(attribute, instance);
+  } else if (name == "interrupt") {
+    instance.is_interrupt |= has_arguments(attribute, 0);
+  } else if (name == "section") {
+    if (has_arguments(attribute, 1)) instance.section = check_section_name(tree_.child(attribute, 0));
   } else if (name != "cpu") {
     report_unknown_attribute(attribute, "a function", kFunctionAttributes);
   } else if (has_arguments(attribute, 1) && !instance.is_for_gpu) {

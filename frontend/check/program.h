@@ -22,6 +22,7 @@ enum class RuntimeFunction : u8 {
   MemoryFill,
   FmaF32,
   FmaF64,
+  Fault,
   CpuProbe,
   PrintBegin,
   PrintEnd,
@@ -44,10 +45,10 @@ enum class RuntimeFunction : u8 {
   SendLaunch,
 };
 inline constexpr std::string_view kRuntimeFunctionNames[] = {
-    "start",        "trap",        "trap_with_text", "memory_copy", "memory_fill", "fma_f32",     "fma_f64",
-    "cpu_probe",    "print_begin", "print_end",      "put_text",    "put_str",     "put_signed",  "put_unsigned",
-    "put_hex",      "put_char",    "put_bool",       "put_f32",     "put_f64",     "put_variant", "put_padding",
-    "format_begin", "format_end",  "append_begin",   "text_equal", "launch_kernel", "send_launch"};
+    "start",        "trap",         "trap_with_text", "memory_copy",  "memory_fill", "fma_f32",       "fma_f64",
+    "fault",        "cpu_probe",    "print_begin",    "print_end",    "put_text",    "put_str",       "put_signed",
+    "put_unsigned", "put_hex",      "put_char",       "put_bool",     "put_f32",     "put_f64",       "put_variant",
+    "put_padding",  "format_begin", "format_end",     "append_begin", "text_equal",  "launch_kernel", "send_launch"};
 
 // One call of a runtime function that prints.
 struct FormatPiece {
@@ -82,12 +83,14 @@ struct Instance {
   bool is_unchecked = false;      // by attribute or by option
   bool is_address_taken = false;  // it is named other than in a call
   bool never_returns = false;
+  bool is_interrupt = false;
   bool makes_tail_call = false;
   bool is_tail_called = false;   // by name
   bool is_for_gpu = false;       // a kernel, or the instance that kernels call
   bool is_gpu_only = false;      // the host's instance, which cannot run: it does what only a kernel may
   std::array<u32, 3> threads{};  // of a kernel's block
   u32 kernel_number = 0;         // in Program::kernels
+  std::string section;
   BodyFacts body;
 
   bool is_kernel() const { return threads[0] != 0; }

@@ -189,9 +189,11 @@ FuncId Declarer::function(InstanceId id) {
              .features = instance.features,
              .reference_count =
                  instance.linkage == Linkage::Internal && abi_of(instance) == Abi::Internal ? 0 : kManyReferences,
+             .section = instance.section.empty() ? nx::NameId() : module_.add_name(instance.section),
              .linkage = instance.linkage,
              .inlining = instance.inlining,
              .is_address_taken = !is_for_gpu() && (instance.is_address_taken || instance.is_tail_called),
+             .is_interrupt = instance.is_interrupt,
          });
 }
 

@@ -7,6 +7,7 @@ namespace nx::interp {
 std::unique_ptr<Host> make_host(const Target& target, HostOptions options) {
   if (target.system == System::Linux) return make_linux_host(std::move(options));
   if (target.arch == Arch::Wasm) return make_wasm_host(std::move(options));
+  if (is_board(target)) return make_board_host(std::move(options));
   return std::make_unique<Host>();
 }
 

@@ -9,6 +9,7 @@
 
 #include "ir/eval/eval.h"
 #include "ir/module.h"
+#include "ir/target/board.h"
 
 namespace nx::interp {
 
@@ -17,6 +18,7 @@ class Machine;
 struct HostOptions {
   std::vector<std::string> arguments;  // from the program's name on
   std::vector<std::string> environment;
+  u64 board_memory = Board().memory_size;
   // If set, these collect what the program writes to stdout and stderr.
   std::string* output = nullptr;
   std::string* errors = nullptr;

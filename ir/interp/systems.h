@@ -6,6 +6,7 @@
 namespace nx::interp {
 
 std::unique_ptr<Host> make_linux_host(HostOptions options);
+std::unique_ptr<Host> make_board_host(HostOptions options);
 std::unique_ptr<Host> make_wasm_host(HostOptions options);
 
 // Where writes to the descriptor are collected, or null if they go to the system.

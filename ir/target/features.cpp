@@ -151,6 +151,17 @@ std::string feature_list(FeatureSet features) {
   return list;
 }
 
+std::string riscv_isa_string(FeatureSet features) {
+  std::string letters = "rv64imafd";
+  std::string names = "_zicsr_zifencei";
+  for (const FeatureInfo& info : kFeatures) {
+    if (!features.has(info.feature)) continue;
+    if (info.name.size() == 1) letters += info.name;
+    if (info.name.size() > 1) names += fmt::format("_{}", info.name);
+  }
+  return letters + names;
+}
+
 std::string apply_features(Target& target, std::string_view list) {
   while (!list.empty()) {
     const std::string_view item = take_item(list, ',');

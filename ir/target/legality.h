@@ -23,6 +23,7 @@ struct Legality {
 
 extern const Legality kX86Legality;
 extern const Legality kWasmLegality;
+extern const Legality kRiscvLegality;
 
 const Legality& legality_of(Arch arch);
 

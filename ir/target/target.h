@@ -54,6 +54,9 @@ const FeatureInfo* find_feature(std::string_view name);
 // "+sse3,+popcnt", as `apply_features` reads it.
 std::string feature_list(FeatureSet features);
 
+// "rv64imafdc_zicsr_zifencei_zba", as the GNU tools read it.
+std::string riscv_isa_string(FeatureSet features);
+
 struct Target {
   Arch arch = Arch::X86;
   System system = System::Linux;
@@ -64,6 +67,8 @@ struct Target {
 
 // What kernels are checked and lowered for, whichever device or language they end up on.
 inline constexpr Target kGpuTarget{Arch::Gpu, System::None};
+
+constexpr bool is_board(const Target& target) { return target.arch == Arch::Riscv && target.system == System::None; }
 
 // The width of a vector value that one register, or register group, holds. 0 where there are no vector registers.
 u32 vector_register_bytes(const Target& target);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/builder.h"
+#include "ir/target/board.h"
 #include "ir/text/parser.h"
 #include "ir/text/spelling.h"
 #include "ir/text/text.h"
@@ -36,6 +37,7 @@ Signature routine_signature(Routine routine) {
     case Routine::MemoryCopy: return {{{kPtr}, {kPtr}, {kI64}}};
     case Routine::MemoryFill: return {{{kPtr}, {kI8}, {kI64}}};
     case Routine::FmaF32: return {{{kF32}, {kF32}, {kF32}}, {kF32}};
+    case Routine::Fault: return {};
     case Routine::Launch: return {{{kPtr}}, {}};
     case Routine::Allocate: return {{{kI64}, {kI64}}, {kPtr}};
     case Routine::Free: return {{{kPtr}, {kI64}, {kI64}}};
@@ -129,6 +131,13 @@ class ModuleParser {
     apply_string(apply_target_name, module_.target);
     if (in_.accept_attribute("features")) apply_string(apply_features, module_.target);
     in_.end_line();
+  }
+
+  NameId section_name() {
+    const Token token = in_.expect(TokenKind::String, "a string");
+    if (!is_code_section_name(token.text))
+      in_.fail(token.span, messages::kIrInvalid, "that is no name for a section of code");
+    return module_.add_name(std::string(token.text));
   }
 
   void apply_string(std::string (*apply)(Target&, std::string_view), Target& target) {
@@ -282,6 +291,8 @@ class ModuleParser {
     function.signature = parser_.signature(&pending.params);
     function.linkage = in_.optional_word<Linkage>(kLinkageWords);
     function.inlining = in_.optional_word<Inlining>(kInliningWords);
+    function.is_interrupt = in_.accept("interrupt");
+    if (in_.accept_attribute("section")) function.section = section_name();
     Target target = module_.target;
     if (in_.accept_attribute("features")) apply_string(apply_features, target);
     function.features = target.features;

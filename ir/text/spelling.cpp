@@ -68,6 +68,8 @@ std::string function_heading(const Module& module, FuncId id, std::span<const st
   const Function& function = module.functions[id];
   std::string text = "func " + symbol('@', module.name_of(id)) + signature_text(module.signature_of(id), names);
   text += optional_word(kLinkageWords, function.linkage) + optional_word(kInliningWords, function.inlining);
+  if (function.is_interrupt) text += " interrupt";
+  if (function.section) text += " section=" + quoted(module.names[function.section]);
   FeatureSet added = function.features;
   added.remove(module.target.features);
   if (added != FeatureSet{}) text += " features=" + quoted(feature_list(added));

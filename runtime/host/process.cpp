@@ -43,33 +43,43 @@ bool read_all(int descriptor, std::string& bytes, size_t limit) {
   return false;
 }
 
-ChildResult run_in_child(const std::function<int()>& work, Capture capture) {
-  std::array<int, 2> ends{-1, -1};
-  const bool has_pipe = capture == Capture::Nothing || pipe2(ends.data(), O_CLOEXEC) == 0;
-  const Descriptor reading_end(ends[0]);
+int start_child(const std::function<int()>& work) {
   std::fflush(nullptr);
   const pid_t parent = getpid();
-  const pid_t child = has_pipe ? fork() : -1;
-  if (child == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent) _exit(1);
+  const pid_t child = fork();
+  if (child < 0) internal_error("cannot start a process: {}", std::strerror(errno));
+  if (child > 0) return child;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(1);
+  const int status = work();
+  std::fflush(nullptr);
+  _exit(status);
+}
+
+int wait_for_child(int child) {
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+ChildResult run_in_child(const std::function<int()>& work, Capture capture) {
+  std::array<int, 2> ends{-1, -1};
+  if (capture != Capture::Nothing && pipe2(ends.data(), O_CLOEXEC) != 0) {
+    internal_error("cannot start a process: {}", std::strerror(errno));
+  }
+  const Descriptor reading_end(ends[0]);
+  const int child = start_child([&] {
     if (capture != Capture::Nothing) dup2(ends[1], STDOUT_FILENO);
     if (capture == Capture::Everything) dup2(ends[1], STDERR_FILENO);
-    const int status = work();
-    std::fflush(nullptr);
-    _exit(status);
-  }
-  if (child < 0) internal_error("cannot start a process: {}", std::strerror(errno));
-
+    return work();
+  });
   ChildResult result;
   if (capture != Capture::Nothing) {
     close(ends[1]);
     read_all(reading_end.number(), result.output);
   }
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  result.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  result.status = wait_for_child(child);
   return result;
 }
 
@@ -83,18 +93,19 @@ bool is_program_installed(const std::string& name) {
   return false;
 }
 
-ChildResult run_tool(std::span<const std::string> command, Capture capture) {
+int become_tool(std::span<const std::string> command) {
   std::vector<char*> words;
   for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
   words.push_back(nullptr);
-  const auto become_tool = [&] {
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, nullptr);
-    execvp(words[0], words.data());
-    return 127;
-  };
-  return run_in_child(become_tool, capture);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  execvp(words[0], words.data());
+  return 127;
+}
+
+ChildResult run_tool(std::span<const std::string> command, Capture capture) {
+  return run_in_child([&] { return become_tool(command); }, capture);
 }
 
 }  // namespace nx

@@ -38,8 +38,14 @@ enum class Capture : u8 { Nothing, Stdout, Everything };
 // Runs `work` in a copy of this process, which exits with its result. No other thread may be running.
 ChildResult run_in_child(const std::function<int()>& work, Capture capture = Capture::Nothing);
 
+// The two halves of that. The first gives the child's id.
+int start_child(const std::function<int()>& work);
+int wait_for_child(int child);
+
 // Whether `name` is a program's path, or that of one in $PATH.
 bool is_program_installed(const std::string& name);
+// Replaces this process by another program. Gives 127 if that cannot be started.
+int become_tool(std::span<const std::string> command);
 // Runs another program, with no shell between. Its status is 127 if it cannot be started.
 ChildResult run_tool(std::span<const std::string> command, Capture capture = Capture::Nothing);
 

@@ -13,6 +13,7 @@ std::string default_output(const CommandLine& line) {
   const size_t dot = name.rfind('.');
   const std::string stem = dot == 0 ? name : name.substr(0, dot);
   if (line.emit == Emit::Executable && line.options.target.arch == Arch::Wasm) return stem + ".wasm";
+  if (line.emit == Emit::Binary) return stem + ".bin";
   if (line.emit == Emit::Object) return stem + ".o";
   if (line.emit == Emit::Shared) return "lib" + stem + ".so";
   if (line.emit == Emit::Executable) return stem == name ? name + ".out" : stem;

@@ -8,6 +8,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "driver/devices.h"
+#include "driver/firmware.h"
 #include "opt/optimizer.h"
 
 namespace nx {
@@ -27,13 +28,14 @@ struct Spellings {
   std::string emit = "exe";
   std::string colour = "auto";
   std::string diagnostics = "text";
+  BoardSpellings board;
   std::optional<u32> level;
   bool interpret = false;
 };
 
 const std::map<std::string, Emit> kEmitNames{
-    {"exe", Emit::Executable}, {"obj", Emit::Object}, {"shared", Emit::Shared}, {"header", Emit::Header},
-    {"asm", Emit::Assembly},   {"ir", Emit::Ir},      {"html", Emit::Html}};
+    {"exe", Emit::Executable}, {"bin", Emit::Binary},   {"obj", Emit::Object}, {"shared", Emit::Shared},
+    {"header", Emit::Header},  {"asm", Emit::Assembly}, {"ir", Emit::Ir},      {"html", Emit::Html}};
 
 // CLI11 describes them as "TEXT:{a,b}".
 std::string choices_of(const CLI::Option& option) {
@@ -137,6 +139,14 @@ class CommandLineParser {
     command.add_option("--cpu", spellings_.cpu, "A CPU level or ISA string, then features: x86-64-v3,+sha,-bmi2");
   }
 
+  void add_board_options(CLI::App& command) {
+    BoardSpellings& board = spellings_.board;
+    command.add_option("--load-address", board.load_address,
+                       "Where a bare-metal program starts; 0x80000000 by default");
+    command.add_option("--memory-size", board.memory_size, "How much memory it has from there on; 128M by default");
+    add_list(command, "--section-start", board.section_starts, "NAME=ADDRESS: where an `@section` starts")->take_all();
+  }
+
   void add_inspection_options(CLI::App& command) {
     Options& options = line_.options;
     command.add_flag("--verify", options.verify, "Run the IR verifier and the allocation checker after every pass");
@@ -150,6 +160,7 @@ class CommandLineParser {
     command.add_option("-O", spellings_.level, "How much to optimize; 2 by default")->check(CLI::Range(0, 2));
     command.add_option("-j", options.jobs, "The compiler's threads")->check(CLI::Range(1, 1024));
     add_target_options(command);
+    add_board_options(command);
     command.add_flag("--unchecked", options.unchecked, "Drop index and slice checks");
     command.add_flag("-g", options.debug_info, "Keep debug information");
     add_list(command, "-I", options.import_dirs, "A folder to import from")->take_all();
@@ -169,6 +180,8 @@ class CommandLineParser {
     command.add_flag("--interp", spellings_.interpret, "Use the IR interpreter, which checks every access");
     command.add_option("--lanes", line_.options.lanes, "The size of a subgroup on the device `interp`")
         ->check(CLI::IsMember({4, 8, 16, 32, 64}));
+    command.add_option("--vlen", line_.options.vlen, "The bits in a vector register under QEMU")
+        ->check(CLI::IsMember({128, 256, 512, 1024}));
   }
 
   void add_build_options(CLI::App& command) {
@@ -213,6 +226,7 @@ class CommandLineParser {
 
     std::string problem = apply_target_name(options.target, spellings_.target);
     if (problem.empty()) problem = apply_cpu(options.target, spellings_.cpu);
+    if (problem.empty()) problem = apply_board(options.board, options.target, spellings_.board);
     return problem.empty() ? check_pass_names() : problem;
   }
 

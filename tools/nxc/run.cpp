@@ -9,7 +9,7 @@ int command_run(const CommandLine& line) {
   arguments.insert(arguments.begin(), line.options.path);
   return with_compilation(line.options, [&](Compilation& compilation) -> std::optional<int> {
     DiskSources disk;
-    if (!load_input(compilation, disk, Entry::Main)) return std::nullopt;
+    if (!load_for_run(compilation, disk, line.engine, Entry::Main)) return std::nullopt;
     return run_program(compilation, line.engine, arguments);
   });
 }

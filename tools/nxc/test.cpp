@@ -15,7 +15,7 @@ struct TestTally {
 int run_one_test(const Options& options, Engine engine, u32 index) {
   return with_compilation(options, [&](Compilation& compilation) -> std::optional<int> {
     DiskSources disk;
-    if (!load_input(compilation, disk, Entry::Test, index)) return std::nullopt;
+    if (!load_for_run(compilation, disk, engine, Entry::Test, index)) return std::nullopt;
     return run_program(compilation, engine, {&options.path, 1});
   });
 }
