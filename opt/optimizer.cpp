@@ -81,6 +81,7 @@ constexpr Pass kLatePasses[] = {
     {"dead-code",   erase_dead_code,        2, AfterChange},
     {"clean",       clean_blocks,           2, AfterChange, kRestructures},
     {"if-convert",  convert_ifs,            2, Always, kRestructures},
+    {"dead-code",   erase_dead_code,        2, AfterChange},
     {"clean",       clean_blocks,           2, AfterChange, kRestructures},
     {"idioms",      replace_idioms,         2, Loops, kRestructures},
     {"clean",       clean_blocks,           2, AfterChange, kRestructures},

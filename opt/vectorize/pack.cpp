@@ -18,7 +18,8 @@
 namespace nx::vectorize {
 namespace {
 
-constexpr u32 kMostPackedLanes = 8;
+constexpr u32 kWidestPack = 32;  // in bytes
+constexpr u32 kMostPackedLanes = kWidestPack / 4;
 constexpr u32 kMostBundles = 64;   // in a block
 constexpr u32 kFarthestMove = 64;  // in instructions
 
@@ -120,7 +121,7 @@ class Packer {
   u32 add_stores(u32 first) {
     const Seed seed = seeds_[first];
     const u32 size = size_of(seed.type);
-    for (u32 lanes = std::min(vector_register_bytes(target_), 32U) / size; lanes * size >= 16; lanes /= 2) {
+    for (u32 lanes = std::min(vector_register_bytes(target_), kWidestPack) / size; lanes * size >= 16; lanes /= 2) {
       Bundle bundle{Bundle::Kind::Stores, 0, seed.type};
       for (; bundle.lanes < lanes && first + bundle.lanes < seeds_.size(); ++bundle.lanes) {
         const Seed& next = seeds_[first + bundle.lanes];
@@ -180,7 +181,10 @@ class Packer {
     const Instr* second = body_.definition(b);
     if (a == b || (body_.is_constant(a) && body_.is_constant(b))) return 2;
     if (first == nullptr || second == nullptr || first->op != second->op) return 0;
-    return first->op == Op::Load && place_of(body_[a].instr).base == place_of(body_[b].instr).base ? 2 : 1;
+    if (first->op != Op::Load) return 1;
+    const Place one = place_of(body_[a].instr);
+    const Place other = place_of(body_[b].instr);
+    return one.base == other.base && std::abs(one.offset - other.offset) < kWidestPack ? 2 : 1;
   }
 
   void add_operands(Bundle& bundle) {

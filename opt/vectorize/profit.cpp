@@ -186,6 +186,15 @@ u32 scalar_loop_cost(const Plan& plan) {
   return doubled / 2;
 }
 
+// Whether the access walks through a stack slot that has room for only a few turns.
+bool walks_small_slot(const Body& body, const Access& access) {
+  return std::any_of(access.address.terms.begin(), access.address.terms.end(), [&](const Sum::Term& term) {
+    const Instr* slot = term.value ? body.definition(term.value) : nullptr;
+    return slot != nullptr && slot->op == Op::Alloca && access.step != 0 &&
+           static_cast<u64>(slot->imm) <= kLargestSmallArray * access.size;
+  });
+}
+
 // An estimate, for the choice of lanes only: the guards count again.
 void estimate_turns(Plan& plan) {
   std::optional<u64> room;
@@ -203,7 +212,10 @@ void estimate_turns(Plan& plan) {
     limit = std::min(turns, limit.value_or(turns));
   }
   // A loop over some part of a small array mostly stops well before its end.
-  if (!plan.turns && room && *room <= kLargestSmallArray) plan.turns = 1;
+  const auto is_small = [&](const Access& access) { return walks_small_slot(plan.body, access); };
+  const bool has_little_room =
+      (room && *room <= kLargestSmallArray) || std::any_of(plan.accesses.begin(), plan.accesses.end(), is_small);
+  if (!plan.turns && has_little_room) plan.turns = 1;
 }
 
 }  // namespace

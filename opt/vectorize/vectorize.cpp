@@ -9,7 +9,6 @@
 // fixed size are left alone. After Allen and Kennedy, "Automatic translation of FORTRAN programs to vector form", 1987.
 #include <fmt/core.h>
 
-#include "opt/edit/edges.h"
 #include "opt/passes.h"
 #include "opt/vectorize/rewrite.h"
 
@@ -195,6 +194,7 @@ Changed vectorize_loops(PassContext& context) {
   Plan plan(context);
   ExitValues exit_values(context.scratch, body.value_ids().size());
   Changed changed = Changed::Nothing;
+  std::vector<std::pair<Location, std::string>> remarks;
   // From the last to the first, since the folding of one loop's guards may find new uses for an earlier one's values.
   const std::span<const BlockId> blocks = plan.loops.nested_order();
   for (size_t place = blocks.size(); place-- > 0;) {
@@ -204,14 +204,14 @@ Changed vectorize_loops(PassContext& context) {
         body[header].is_remainder)
       continue;
     const bool is_accepted = make_plan(context, plan, id);
-    if (context.wants_remarks()) context.remark(location_of(plan), describe(plan, is_accepted));
+    if (context.wants_remarks()) remarks.emplace_back(location_of(plan), describe(plan, is_accepted));
     if (!is_accepted) continue;
     LoopRewriter(context, plan, exit_values).run();
     changed = Changed::Blocks;
   }
+  for (; !remarks.empty(); remarks.pop_back()) context.remark(remarks.back().first, remarks.back().second);
   if (changed == Changed::Nothing) return changed;
   redirect_later_uses(body, plan.loops, exit_values);
-  split_critical_edges(body);
   return changed;
 }
 

@@ -13,7 +13,7 @@ namespace {
 
 // The routines are only named, so that passes which may call them will run.
 constexpr std::string_view kModule = R"(nxir 1
-target "x86_64-linux" features="+sse2,+bmi"
+target "x86_64-linux" features="+sse2,+avx2,+fma,+f16c,+bmi"
 file 0 "f.nx"
 file 1 "runtime.nx"
 global $g size=256 align=16
