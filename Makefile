@@ -48,7 +48,10 @@ docs: all
 
 bench: setup all
 	@scripts/setup bench
-	bench/run $(NXC)
+	bench/compare run $(NXC) bench/programs bench/more
+	bench/compare compile $(NXC) --lines 30000
+	bench/latency $(NXC)
+	bench/growth $(NXC)
 	node bench/wasm.mjs $(NXC) bench/programs
 
 installable: configure
