@@ -12,6 +12,12 @@ inline constexpr u32 kPerKnownArgument = 16;  // a constant, or a stack slot tha
 inline constexpr u32 kLargestShared = 112;
 inline constexpr u32 kOnlyCall = 320;
 
+// Each level of inlining optimizes all below it again, so a long chain of calls starts afresh now and then.
+inline constexpr u32 kOnlyCallDepth = 4;
+inline constexpr u32 kDepth = 12;
+inline constexpr u32 kSites = 256;
+inline constexpr u32 kSitesAtAnyPrice = 1024;
+
 // A function is inlined into itself this often, while it stays below this size.
 inline constexpr u32 kRecursionLevels = 2;
 inline constexpr u32 kRecursive = 100;

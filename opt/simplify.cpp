@@ -101,10 +101,27 @@ class Simplifier {
     return only;
   }
 
+  // An earlier parameter that gets the same on every edge, or keeps its value wherever this one does.
+  ValueId twin_of(ValueId param) const {
+    constexpr u32 kMostCandidates = 32;
+    const std::span<const BlockId> predecessors = body_.predecessors(block_);
+    const u32 position = body_[param].position;
+    for (const ValueId twin : body_.params(block_).first(position).last(std::min(position, kMostCandidates))) {
+      const auto agrees = [&](BlockId from) {
+        const ValueId own = argument_from(body_, from, param);
+        const ValueId other = argument_from(body_, from, twin);
+        return own == other || (own == param && other == twin);
+      };
+      if (!body_[twin].replacement && std::all_of(predecessors.begin(), predecessors.end(), agrees)) return twin;
+    }
+    return {};
+  }
+
   void remove_trivial_params() {
     std::span<bool> removed;
     for (const ValueId param : body_.params(block_)) {
-      const ValueId only = only_argument(param);
+      ValueId only = only_argument(param);
+      if (!only) only = twin_of(param);
       if (!only) continue;
       if (removed.empty()) removed = context_.scratch.array<bool>(body_.params(block_).size());
       removed[body_[param].position] = true;

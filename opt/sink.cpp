@@ -2,6 +2,7 @@
 // that it was not in. With hoisting, this is global code motion.
 // Needs: nothing. Keeps valid: the analyses. Cost: near linear. After Click, "Global Code Motion, Global Value
 // Numbering".
+#include "ir/comparisons.h"
 #include "ir/op_info.h"
 #include "opt/passes.h"
 
@@ -12,6 +13,7 @@ class Sinking {
  public:
   explicit Sinking(PassContext& context)
       : body_(context.body),
+        builder_(context.module, body_),
         order_(context.order()),
         dominators_(context.dominators()),
         loops_(context.loops()),
@@ -22,6 +24,7 @@ class Sinking {
     Changed changed = Changed::Nothing;
     for (size_t i = order_.size(); i-- > 0;) {
       for (InstrId id = body_[order_.blocks()[i]].last; id;) {
+        if (repeat_comparison(id)) changed = Changed::Instrs;
         const InstrId previous = body_[id].previous;
         if (const BlockId target = better_block(body_[id])) {
           body_.move(id, target, body_[target].first);
@@ -35,9 +38,21 @@ class Sinking {
   }
 
  private:
+  // Comparing with a constant again is as cheap as testing a saved answer, and saves making one.
+  bool repeat_comparison(InstrId id) {
+    if (body_[id].op != Op::BrCond && body_[id].op != Op::Select) return false;
+    const Instr* test = body_.definition(body_.operand(id, 0));
+    if (test == nullptr || test->block == body_[id].block || !is_integer_comparison(test->op)) return false;
+    const std::array operands{test->inline_operands[0], test->inline_operands[1]};
+    if (!body_.is_constant(operands[1])) return false;
+    builder_.move_before(id);
+    body_.set_operand(id, 0, builder_.emit({test->op, kBool, operands}));
+    return true;
+  }
+
   void note_uses(const Instr& instr) {
     for (const ValueId operand : body_.operands(instr)) {
-      if (!body_[operand].instr) continue;
+      if (!body_[operand].instr || !users_.covers(operand)) continue;
       BlockId& common = users_[operand];
       if (common != instr.block && common != body_.defining_block(operand))
         common = common ? dominators_.common(common, instr.block) : instr.block;
@@ -45,7 +60,7 @@ class Sinking {
   }
 
   BlockId better_block(const Instr& instr) const {
-    if (instr.result_count != 1 || !is_pure(instr.op)) return {};
+    if (instr.result_count != 1 || !is_pure(instr.op) || !users_.covers(instr.result)) return {};
     BlockId target = users_[instr.result];
     if (!target || target == instr.block) return {};
     while (loops_.loop_of(target) && !loops_.contains(loops_.loop_of(target), instr.block)) {
@@ -67,6 +82,7 @@ class Sinking {
   }
 
   Body& body_;
+  Builder builder_;
   const BlockOrder& order_;
   const Dominators& dominators_;
   const LoopForest& loops_;

@@ -123,10 +123,28 @@ void describe_allocator(const Module& module, FuncId function, Summary& summary)
   summary = {.writes_anywhere = false, .returns_fresh = allocates, .written_params = 1, .captured_params = 0};
 }
 
-bool may_be_inlined(const Function& function, const Callee& callee) {
-  if (function.inlining == Inlining::Never || callee.has_tail_call) return false;
-  const u32 limit = function.reference_count == 1 ? inline_limits::kOnlyCall : inline_limits::kLargestShared;
-  return function.inlining == Inlining::Always || (function.reference_count > 0 && callee.cost <= limit);
+// A site comes after its parent.
+u32 inlining_depth(const Body& body, Arena& scratch) {
+  SideTable<InlineSiteId, u32> depths(scratch, body.inline_site_ids().size());
+  u32 deepest = 0;
+  for (const InlineSiteId id : body.inline_site_ids()) {
+    depths[id] = body[id].parent ? depths[body[id].parent] + 1 : 1;
+    deepest = std::max(deepest, depths[id]);
+  }
+  return deepest;
+}
+
+bool may_be_inlined(const Module& module, const Body& body, const Callee& callee) {
+  const Function& function = module.functions[body.function()];
+  if (function.inlining == Inlining::Never || callee.has_tail_call ||
+      has_stack_copy(module.signature_of(body.function())))
+    return false;
+  const u32 sites = body.inline_site_ids().size();
+  if (function.inlining == Inlining::Always) return sites <= inline_limits::kSitesAtAnyPrice;
+  if (function.reference_count == 0 || sites > inline_limits::kSites || callee.depth >= inline_limits::kDepth)
+    return false;
+  const bool is_only_call = function.reference_count == 1 && callee.depth < inline_limits::kOnlyCallDepth;
+  return callee.cost <= (is_only_call ? inline_limits::kOnlyCall : inline_limits::kLargestShared);
 }
 
 std::unique_ptr<Body> compact_copy(PassContext& context) {
@@ -150,11 +168,12 @@ Changed summarize(PassContext& context) {
     callee.has_tail_call |= instr.op == Op::TailCall;
     callee.calls_itself |= instr.op == Op::Call && FuncId(instr.aux) == body.function();
   }
+  callee.depth = inlining_depth(body, context.scratch);
   callee.has_loop = context.order().has_cycle();
   callee.cost = code_size(body, context.order().blocks());
   find_summary(context, callee.summary, callee.calls_itself);
   describe_allocator(context.module, body.function(), callee.summary);
-  if (may_be_inlined(context.module.functions[body.function()], callee)) callee.body = compact_copy(context);
+  if (may_be_inlined(context.module, body, callee)) callee.body = compact_copy(context);
   return Changed::Nothing;
 }
 

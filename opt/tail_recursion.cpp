@@ -3,6 +3,7 @@
 // nothing. Keeps valid: nothing. Cost: linear. Endless recursion, with no other way to return, is left to overflow the
 // stack.
 #include "ir/op_info.h"
+#include "opt/analysis/aliases.h"
 #include "opt/edit/edges.h"
 #include "opt/passes.h"
 
@@ -73,9 +74,7 @@ bool has_frame(const PassContext& context) {
   for (const InstrId id : body.instrs_in(kEntryBlock)) {
     if (body[id].op == Op::Alloca) return true;
   }
-  const std::vector<Param>& params = context.module.signature_of(body.function()).params;
-  return std::any_of(params.begin(), params.end(),
-                     [](const Param& param) { return param.passing == Passing::StackCopy; });
+  return has_stack_copy(context.module.signature_of(body.function()));
 }
 
 class RecursionLoop {

@@ -16,6 +16,7 @@ constexpr u32 kDeepestCondition = 4;
 
 // The constant that a value of `block` has when that is entered from `from`, or none.
 ValueId value_on_edge(Body& body, ValueId value, BlockId from, BlockId block, u32 depth = 0) {
+  value = body.resolve(value);
   if (body.is_constant(value)) return value;
   if (body.defining_block(value) != block || depth == kDeepestCondition) return {};
   const Instr* definition = body.definition(value);
@@ -34,13 +35,32 @@ ValueId value_on_edge(Body& body, ValueId value, BlockId from, BlockId block, u3
 
 bool may_thread_through(PassContext& context, BlockId block) {
   const Body& body = context.body;
-  if (block == kEntryBlock || body.params(block).empty() || body.predecessors(block).size() < 2) return false;
+  if (body.predecessors(block).size() < 2) return false;
   if (!ends_in(body, block, Op::BrCond) && !ends_in(body, block, Op::Switch)) return false;
   for (const BlockId predecessor : body.predecessors(block)) {
     if (context.order().is_back_edge(predecessor, block)) return false;
   }
   const u32 limit = kLargestThreadedBlock + body[block].cases.size;
   return code_size(body, {&block, 1}, limit) <= limit;
+}
+
+// Makes a `select` that each edge decides into a parameter, which needs no copy of the block.
+bool select_on_edges(PassContext& context, InstrId id) {
+  Body& body = context.body;
+  const BlockId block = body[id].block;
+  ArenaVector<ValueId> arguments(context.scratch);
+  for (const BlockId from : body.predecessors(block)) {
+    const ValueId decided = value_on_edge(body, body.operand(id, 0), from, block);
+    if (!decided || context.order().is_back_edge(from, block)) return false;
+    const ValueId chosen = body.resolve(body.operand(id, body[decided].bits != 0 ? 1 : 2));
+    if (body[chosen].instr && body.defining_block(chosen) == block) return false;
+    arguments.push_back(body[chosen].block == block ? argument_from(body, from, chosen) : chosen);
+  }
+  body.replace(body[id].result, body.add_param(block, body[id].type));
+  body.erase(id);
+  for (u32 i = 0; i < arguments.size(); ++i)
+    body.append_operand(body.terminator(body.predecessors(block)[i]), arguments[i]);
+  return true;
 }
 
 struct Thread {
@@ -69,10 +89,16 @@ Changed thread_jumps(PassContext& context) {
   constexpr u32 kMostCopiedEdges = 4096;
   Body& body = context.body;
   ArenaVector<Thread> threads(context.scratch);
-  for (const BlockId block : context.order().blocks()) {
+  Changed changed = Changed::Nothing;
+  for (const BlockId block : context.order().blocks().subspan(1)) {
+    if (body.params(block).empty()) continue;
+    for (const InstrId id : body.instrs_in(block)) {
+      if (body[id].op == Op::Select && select_on_edges(context, id)) changed = Changed::Instrs;
+    }
     if (may_thread_through(context, block)) find_threads(context, block, threads);
   }
-  if (threads.empty()) return Changed::Nothing;
+  if (threads.empty()) return changed;
+  body.resolve_all();
 
   // The predecessors that go the same way share one copy.
   Duplicator duplicator(context);

@@ -100,6 +100,11 @@ class Aliases {
 
 // The summary of an instruction's callee, or the worst one.
 const Summary& summary_of_call(const Callees& callees, const Instr& call);
+// Such a parameter points at a copy that only a real call makes.
+inline bool has_stack_copy(const Signature& signature) {
+  return std::any_of(signature.params.begin(), signature.params.end(),
+                     [](const Param& param) { return param.passing == Passing::StackCopy; });
+}
 inline bool is_call(Op op) { return op == Op::Call || op == Op::CallIndirect || op == Op::TailCall; }
 
 }  // namespace nx

@@ -13,7 +13,7 @@ constexpr u32 kLongestChain = 8;
 
 }  // namespace
 
-Prover::Prover(PassContext& context, const Ranges& ranges)
+Prover::Prover(PassContext& context, Ranges& ranges)
     : body_(context.body),
       dominators_(context.dominators()),
       ranges_(ranges),
@@ -28,7 +28,7 @@ bool Prover::proves(ValueId a, Op relation, ValueId b, Point point, u32 fuel) {
     case Op::LtU: return proves_unsigned({a, b, -1, point}, false);
     case Op::LeU: return proves_unsigned({a, b, 0, point}, false);
     case Op::Eq: return holds({a, b, 0, point}) && holds({b, a, 0, point});
-    case Op::Ne: return holds({b, a, -1, point}) || holds({a, b, -1, point});
+    case Op::Ne: return proves_unequal(a, b, point, fuel > 0 ? 1 : 0);
     default: return proves(b, swapped_comparison(relation), a, point, fuel);
   }
 }
@@ -36,7 +36,11 @@ bool Prover::proves(ValueId a, Op relation, ValueId b, Point point, u32 fuel) {
 bool Prover::proves_in_bounds(ValueId a, Op relation, ValueId b, Point point, u32 fuel) {
   if (relation != Op::LtU && relation != Op::LeU) return proves(a, relation, b, point, fuel);
   fuel_ = fuel;
-  return proves_unsigned({a, b, relation == Op::LtU ? -1 : 0, point}, body_.type_of(b) == kI64);
+  const bool is_length = body_.type_of(b) == kI64;
+  ranges_.assume_length(is_length && relation == Op::LtU ? b : ValueId{});
+  const bool is_proved = proves_unsigned({a, b, relation == Op::LtU ? -1 : 0, point}, is_length);
+  ranges_.assume_length({});
+  return is_proved;
 }
 
 bool Prover::proves_unsigned(Goal goal, bool b_is_length) {
@@ -49,6 +53,35 @@ bool Prover::proves_unsigned(Goal goal, bool b_is_length) {
   const ValueId zero = body_.constant(body_.type_of(goal.a), 0);
   if (b_is_length && goal.a == zero && goal.slack == 0) return true;
   return holds(goal) && holds({zero, goal.a, 0, goal.point});
+}
+
+bool Prover::proves_unequal(ValueId a, ValueId b, Point point, u32 depth) {
+  FactId id = facts_.innermost(a, point);
+  for (u32 count = 0; id && count < Ranges::kMostFacts; id = facts_[id].outer, ++count) {
+    if (facts_[id].relation == Op::Ne && facts_[id].shift == 0 && facts_[id].other == b) return true;
+  }
+  if (holds({b, a, -1, point}) || holds({a, b, -1, point})) return true;
+  const BlockId block = body_[a].block;
+  if (depth == 0 || !block || body_.predecessors(block).size() != 2 || !body_.is_constant(b)) return false;
+  const auto holds_from = [&](BlockId from) {
+    return proves_unequal(argument_from(body_, from, a), b, facts_.end_of(from), depth - 1);
+  };
+  return holds_from(body_.predecessors(block)[0]) && holds_from(body_.predecessors(block)[1]);
+}
+
+// A rotated loop tests what enters it, so its counter has no fact of its own. The limit of that test may lead further.
+bool Prover::follows_from_loop_limit(const Goal& goal) {
+  const BlockId header = body_[goal.a].block;
+  if (!header || body_.predecessors(header).size() != 2) return false;
+  for (const BlockId from : body_.predecessors(header)) {
+    const FactId id = facts_.innermost(argument_from(body_, from, goal.a), facts_.end_of(from));
+    if (!id || !dominators_.dominates(header, from) || facts_[id].relation != Op::LtS) continue;
+    const ValueId limit = facts_[id].other;
+    const BlockId home = body_.defining_block(limit);
+    if (limit == goal.b || !home || dominators_.dominates(header, home)) continue;
+    return holds_with(goal, limit, goal.b, 1) && follows_by_induction({goal.a, limit, -1, goal.point, goal.depth});
+  }
+  return false;
 }
 
 bool Prover::holds(const Goal& goal) {
@@ -64,7 +97,7 @@ bool Prover::holds(const Goal& goal) {
   if (fuel_ == 0 || goal.depth == kLongestChain) return false;
   --fuel_;
   return follows_from_facts(goal, a, b) || follows_from_lesser(goal) || follows_from_greater(goal) ||
-         follows_by_induction(goal);
+         follows_from_loop_limit(goal) || follows_by_induction(goal);
 }
 
 bool Prover::holds_with(const Goal& goal, ValueId a, ValueId b, i128 added_slack) {
@@ -164,8 +197,12 @@ bool Prover::follows_from_greater(const Goal& goal) {
   const auto reaches = [&](ValueId value, i128 offset = 0) { return holds_with(goal, goal.a, value, offset); };
   const Interval full = full_interval(definition->type);
   switch (definition->op) {
-    case Op::Add:
-      return i128{interval(x, goal).high} + interval(y, goal).high <= full.high && reaches(x, interval(y, goal).low);
+    case Op::Add: {
+      // A sum that wrapped at the top is negative.
+      const bool may_wrap =
+          i128{interval(x, goal).high} + interval(y, goal).high > full.high && !interval(goal.b, goal).is_natural();
+      return !may_wrap && reaches(x, interval(y, goal).low);
+    }
     case Op::Sub: {
       // c <= x - y is y <= x - c.
       const std::optional<i64> constant = body_.integer_constant(goal.a);

@@ -7,7 +7,7 @@ namespace nx {
 
 class Prover {
  public:
-  Prover(PassContext& context, const Ranges& ranges);
+  Prover(PassContext& context, Ranges& ranges);
 
   // Whether `a relation b` holds just before the point. `fuel` bounds the search; at 0, only intervals count.
   bool proves(ValueId a, Op relation, ValueId b, Point point, u32 fuel);
@@ -25,6 +25,7 @@ class Prover {
   };
 
   bool proves_unsigned(Goal goal, bool b_is_length);
+  bool proves_unequal(ValueId a, ValueId b, Point point, u32 depth);
   bool holds(const Goal& goal);
   bool holds_with(const Goal& goal, ValueId a, ValueId b, i128 added_slack);
   bool follows_from_facts(const Goal& goal, Interval a, Interval b);
@@ -32,11 +33,12 @@ class Prover {
   bool follows_from_greater(const Goal& goal);
   bool follows_from_sum(const Goal& goal, ValueId x, ValueId y);
   bool follows_by_induction(const Goal& goal);
+  bool follows_from_loop_limit(const Goal& goal);
   Interval interval(ValueId value, const Goal& goal) const { return ranges_.at(value, goal.point, 1); }
 
   Body& body_;
   const Dominators& dominators_;
-  const Ranges& ranges_;
+  Ranges& ranges_;
   const Facts& facts_;
   ArenaVector<Goal> assumed_;
   u32 fuel_ = 0;

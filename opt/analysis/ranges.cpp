@@ -54,6 +54,7 @@ Interval Ranges::of(ValueId value) const {
 Interval Ranges::at(ValueId value, Point point, u32 depth) const {
   Interval interval = of(value);
   if (interval.low == interval.high) return interval;
+  if (value == length_) interval.low = std::max<i64>(interval.low, 0);
   const bool is_outermost = fuel_ == 0;
   if (is_outermost) fuel_ = kIntervalFuel;
   if (fuel_ == 1) return interval;
@@ -62,7 +63,7 @@ Interval Ranges::at(ValueId value, Point point, u32 depth) const {
   FactId id = facts_.innermost(value, point);
   for (u32 count = 0; id && count < kMostFacts; id = facts_[id].outer, ++count) {
     const Fact& fact = facts_[id];
-    interval = narrowed(fact, interval, depth > 0 ? at(fact.other, point, depth - 1) : of(fact.other));
+    interval = narrowed(fact, interval, depth > 1 && count < 2 ? at(fact.other, point, 0) : of(fact.other));
   }
   if (is_outermost) fuel_ = 0;
   return interval;

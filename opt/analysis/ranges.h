@@ -25,6 +25,9 @@ class Ranges {
   // `own` and `other` are intervals of the fact's two values.
   Bounds bounds_from(const Fact& fact, Interval own, Interval other) const;
 
+  // Until the next call, the value is taken not to be negative. It may be none.
+  void assume_length(ValueId value) { length_ = value; }
+
   // The facts about one value that any question reads.
   static constexpr u32 kMostFacts = 8;
 
@@ -44,6 +47,7 @@ class Ranges {
   const BlockOrder& order_;
   Facts facts_;
   SideTable<ValueId, Known> known_;
+  ValueId length_;
   mutable u32 fuel_ = 0;
 };
 

@@ -50,26 +50,28 @@ u32 renaming_factor(const Body& body, const Induction& induction, u64 iterations
   return factor;
 }
 
-std::optional<Unrolling> plan_unrolling(PassContext& context, LoopId id) {
+bool is_worth_writing_out(const Body& body, const Induction& induction, u64 turns) {
+  if (turns >= kMostIterations) return false;
+  // The step, the test and the branch fold away.
+  const u64 added = turns * (std::max(code_size(body, induction.blocks(), kUnrolledSizeWithSlots), 3U) - 3);
+  return added <= kUnrolledSize ||
+         (added <= kUnrolledSizeWithSlots && turns < 8 && indexes_small_slot(body, induction));
+}
+
+std::optional<Unrolling> plan_unrolling(PassContext& context, LoopId id, bool is_complete) {
   const Body& body = context.body;
   const Loop& loop = context.loops()[id];
   if (!loop.is_innermost || !is_worth_optimizing(body, loop)) return std::nullopt;
   Induction induction(context, id);
+  if (!is_complete && renaming_factor(body, induction, 0) == 1) return std::nullopt;
   const std::optional<CountedExit> exit = induction.counted_exit();
   if (!exit || !body.is_constant(exit->limit)) return std::nullopt;
   const std::optional<TurnCount> count = induction.turn_count(*exit);
-  if (!count || body.integer_constant(count->condition) != 1) return std::nullopt;
-  if (!body.is_constant(count->turns)) return std::nullopt;
+  if (!count || body.integer_constant(count->condition) != 1 || !body.is_constant(count->turns)) return std::nullopt;
   const u64 turns = body[count->turns].bits;
-  if (turns >= kMostIterations) {
-    const u32 factor = renaming_factor(body, induction, turns + 1);
-    return factor > 1 ? std::optional(Unrolling{id, *exit, factor - 1, false}) : std::nullopt;
-  }
-  // The step, the test and the branch fold away.
-  const u64 added = turns * (std::max(code_size(body, induction.blocks(), kUnrolledSizeWithSlots), 3U) - 3);
-  if (added > kUnrolledSize && (added > kUnrolledSizeWithSlots || turns >= 8 || !indexes_small_slot(body, induction)))
-    return std::nullopt;
-  return Unrolling{id, *exit, static_cast<u32>(turns)};
+  if (is_complete && !is_worth_writing_out(body, induction, turns)) return std::nullopt;
+  const u32 copies = is_complete ? static_cast<u32>(turns) : renaming_factor(body, induction, turns + 1) - 1;
+  return is_complete || copies > 0 ? std::optional(Unrolling{id, *exit, copies, is_complete}) : std::nullopt;
 }
 
 // The copies go in front, and the loop itself becomes the last of the iterations that they start.
@@ -87,17 +89,13 @@ void unroll(PassContext& context, Duplicator& duplicator, const Unrolling& plan)
   body.redirect_edge(previous, 0, loop.header);
   if (!plan.is_complete) return body.redirect_edge(loop.latch, 0, body.successors(loop.entering)[0]);
   replace_with_jump(body, plan.exit.block, plan.exit.outside);
-  if (context.wants_remarks())
-    context.remark(body[body.terminator(loop.latch)].location,
-                   "loop unrolled: it turns a known, small number of times");
+  context.remark(body[body.terminator(loop.latch)].location, "loop unrolled: it turns a known, small number of times");
 }
 
-}  // namespace
-
-Changed unroll_loops(PassContext& context) {
+Changed unroll_all(PassContext& context, bool is_complete) {
   ArenaVector<Unrolling> plans(context.scratch);
   for (const LoopId id : context.loops().ids()) {
-    if (const std::optional<Unrolling> plan = plan_unrolling(context, id)) plans.push_back(*plan);
+    if (const std::optional<Unrolling> plan = plan_unrolling(context, id, is_complete)) plans.push_back(*plan);
   }
   if (plans.empty()) return Changed::Nothing;
   Duplicator duplicator(context);
@@ -108,5 +106,10 @@ Changed unroll_loops(PassContext& context) {
   }
   return Changed::Blocks;
 }
+
+}  // namespace
+
+Changed unroll_loops(PassContext& context) { return unroll_all(context, true); }
+Changed repeat_loops(PassContext& context) { return unroll_all(context, false); }
 
 }  // namespace nx

@@ -16,7 +16,7 @@ b3:
   return %s1
 )", {{"br", 0}, {"mul", 4}});
 
-  nx::expect_passes("unroll simplify clean", R"(
+  nx::expect_passes("repeat simplify clean", R"(
   br b1(0, %a, %b, 3, 4)
 b1(%i: i64, %w: i64, %x: i64, %y: i64, %z: i64):
   %n: i64 = sub %z, %x
