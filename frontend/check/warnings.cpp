@@ -42,7 +42,8 @@ void Checker::warn_of_unused(FileId file, std::span<const u32> counts,
     if (!is_own || counts[found.name.index] > 1 || is_exported(found) || found.name == known_name("_")) continue;
     warning(name_span(declaration), kUnusedName, {found.name}).with_fix("remove it");
   }
-  for (size_t at = 0; at < files_[file].imports.size(); ++at) {
+  // The runtime imports what generated code calls.
+  for (size_t at = 0; at < files_[file].imports.size() && !is_runtime(file); ++at) {
     const FileId imported = files_[file].imports[at];
     const auto is_wanted = [&](DeclarationId declaration) {
       const Declaration& found = program.declarations[declaration];

@@ -64,11 +64,13 @@ class Lexer {
     return at_end();
   }
 
-  void add(TokenKind kind, u32 value) {
-    if (value > Token::kLargestValue) {
-      error(kind == TokenKind::Name ? kTooManyNames : kTokenTooLong);
-      kind = TokenKind::Invalid;
-    }
+  [[gnu::noinline]] TokenKind report_too_large(TokenKind kind) {
+    error(kind == TokenKind::Name ? kTooManyNames : kTokenTooLong);
+    return TokenKind::Invalid;
+  }
+
+  [[gnu::flatten]] void add(TokenKind kind, u32 value) {
+    if (value > Token::kLargestValue) kind = report_too_large(kind);
     tree_.tokens.add(Token{offset_of(start_), kind, starts_line_, value & Token::kLargestValue});
     starts_line_ = false;
   }

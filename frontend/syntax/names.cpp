@@ -22,7 +22,7 @@ u32 Names::find_slot(std::string_view text, u32 hash) const {
   return at;
 }
 
-NameId Names::intern(std::string_view text) {
+[[gnu::flatten]] NameId Names::intern(std::string_view text) {
   const u32 hash = hash_of(text);
   Slot& slot = slots_[find_slot(text, hash)];
   if (slot.name) return slot.name;
@@ -32,7 +32,7 @@ NameId Names::intern(std::string_view text) {
   return name;
 }
 
-void Names::grow() {
+[[gnu::noinline]] void Names::grow() {
   const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(4 * slots_.size()));
   for (const Slot& slot : old) {
     if (slot.name) slots_[find_slot(texts_[slot.name], slot.hash)] = slot;

@@ -66,7 +66,8 @@ class Parser {
   bool eat_closing_angle();
 
   // The node ends at the last token consumed.
-  NodeId add_node(NodeKind kind, TokenId token, std::initializer_list<NodeId> children = {}, u16 flags = 0) {
+  [[gnu::flatten]] NodeId add_node(NodeKind kind, TokenId token, std::initializer_list<NodeId> children = {},
+                                   u16 flags = 0) {
     for (const NodeId child : children) tree_.child_ids.push_back(child);
     return tree_.nodes.add(Node{kind, tree_.tokens[token].kind, flags, token, last_, child_count()});
   }

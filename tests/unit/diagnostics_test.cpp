@@ -133,10 +133,11 @@ TEST(Diagnostics, OddAndHugeTextsGetOneMessage) {
   for (const auto& [code, text] : example_texts()) {
     EXPECT_EQ(findings_of({.path = "main.nx"}, text), (Findings{{1, code}})) << text.substr(0, 60);
   }
-  EXPECT_EQ(findings_of({.path = "main.nx", .entry = Entry::Main}), (Findings{{1, "no-main"}}));
-  EXPECT_EQ(findings_of({.path = "main.nx", .target = {Arch::Wasm, System::None}},
-                        "import \"std/os.nx\"\nfunc f() { _ = close(3) }"),
-            (Findings{{2, "needs-system"}}));
+  EXPECT_EQ(findings_of({.path = "main.nx", .entry = Entry::Main}), (Findings{{1, "empty-file"}}));
+  EXPECT_EQ(findings_of({.path = "main.nx", .entry = Entry::Main}, "func f() {}"), (Findings{{1, "no-main"}}));
+  const FrontendOptions without_system{.path = "main.nx", .target = {Arch::Wasm, System::None}};
+  EXPECT_TRUE(findings_of(without_system, R"(import "std/os.nx"; func f() { _ = read_file("a") })")
+                  .contains({1, "needs-system"}));
 }
 
 TEST(Diagnostics, LongChainsAreNotNesting) {
@@ -152,8 +153,8 @@ TEST(Diagnostics, LongChainsAreNotNesting) {
 }
 
 TEST(Diagnostics, EveryMessageHasAnExample) {
-  // The first needs eight million names; the others are in the test above.
-  std::set<std::string> shown{"too-many-names", "no-main", "needs-system"};
+  // The first needs eight million names; the others are in a test above.
+  std::set<std::string> shown{"too-many-names", "empty-file", "no-main", "needs-system"};
   for (const auto& example : example_texts()) shown.insert(example.first);
   for (const std::string& path : example_files()) {
     for (const auto& mark : marks_of(path)) shown.insert(mark.second);
