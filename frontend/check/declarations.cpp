@@ -72,9 +72,9 @@ void BodyChecker::check_interrupt(NodeId function, std::span<const SourceTypeId>
 }
 
 std::string BodyChecker::check_section_name(NodeId argument) {
-  const std::optional<std::string_view> name = check_text_constant(argument);
+  const std::optional<std::string> name = check_text_constant(argument);
   if (!name || name == ".text") return "";
-  if (is_code_section_name(*name)) return std::string(*name);
+  if (is_code_section_name(*name)) return *name;
   error(argument, kBadSection).with_fix("use a name such as `.text.boot`");
   return "";
 }

@@ -135,6 +135,8 @@ TEST(Diagnostics, OddAndHugeTextsGetOneMessage) {
   }
   EXPECT_EQ(findings_of({.path = "main.nx", .entry = Entry::Main}), (Findings{{1, "empty-file"}}));
   EXPECT_EQ(findings_of({.path = "main.nx", .entry = Entry::Main}, "func f() {}"), (Findings{{1, "no-main"}}));
+  const FrontendOptions board{.path = "main.nx", .target = {Arch::Riscv, System::None}};
+  EXPECT_EQ(findings_of(board, "@interrupt func f(code: i64) {}"), (Findings{{1, "bad-interrupt"}}));
   const FrontendOptions without_system{.path = "main.nx", .target = {Arch::Wasm, System::None}};
   EXPECT_TRUE(findings_of(without_system, R"(import "std/os.nx"; func f() { _ = read_file("a") })")
                   .contains({1, "needs-system"}));
@@ -154,7 +156,7 @@ TEST(Diagnostics, LongChainsAreNotNesting) {
 
 TEST(Diagnostics, EveryMessageHasAnExample) {
   // The first needs eight million names; the others are in a test above.
-  std::set<std::string> shown{"too-many-names", "empty-file", "no-main", "needs-system"};
+  std::set<std::string> shown{"too-many-names", "bad-interrupt", "empty-file", "no-main", "needs-system"};
   for (const auto& example : example_texts()) shown.insert(example.first);
   for (const std::string& path : example_files()) {
     for (const auto& mark : marks_of(path)) shown.insert(mark.second);
