@@ -177,13 +177,16 @@ class Scan {
     const Variable& variable = request.variable;
     const Position enough = hot_end(request);
     const PhysReg partner = variable.partner == kNoIndex ? PhysReg::None : states_[variable.partner].last_reg;
-    const Position block_end = flow_.block_at(request.from).to;
+    const Occupancy::Glance glance = taken_.glance(request.from, std::min(request.ranges.front().to, request.to));
+    const bool is_seen_whole = glance.end == request.to && request.units == 1;
     Offer best;
     const auto consider = [&](PhysReg reg) {
-      const Position until = first_conflict(taken_, request, reg, request.to);
+      Position until = request.units == 1 ? glance.first_taken(reg_index(reg)) : kNever;
+      if (until == kNever && !is_seen_whole) until = first_conflict(taken_, request, reg, request.to);
+      if (until <= best.until) return;
       // A distant call takes both, and which moment of it takes which does not matter.
-      const bool is_as_good = instr_at(until) == instr_at(best.until) && best.until >= block_end;
-      if (until > best.until && !is_as_good) best = {reg, until};
+      const bool is_as_good = instr_at(until) == instr_at(best.until) && best.until >= flow_.block_at(request.from).to;
+      if (!is_as_good) best = {reg, until};
     };
     for (const PhysReg hint : {states_[request.index].last_reg, partner, variable.hint}) {
       if (hint == PhysReg::None || !cheap_.has_group(hint, request.units)) continue;

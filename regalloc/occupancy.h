@@ -50,6 +50,24 @@ class Occupancy {
     return found < to ? found : kNever;
   }
 
+  // The part of a range that lies in the word where it starts. That answers most questions about it.
+  struct Glance {
+    const u64* words;  // by `reg_index`
+    u64 mask;
+    Position start;
+    Position end;
+
+    Position first_taken(u32 reg) const {
+      const u64 bits = words[reg] & mask;
+      return bits == 0 ? kNever : start + std::countr_zero(bits);
+    }
+  };
+  Glance glance(Position from, Position to) const {
+    const Position start = from / kWordBits * kWordBits;
+    const Position end = std::min(to, start + kWordBits);
+    return {&word(0, from / kWordBits), low_mask(end - start) & ~u64{0} << from % kWordBits, start, end};
+  }
+
   bool is_taken(u32 reg, Position position) const {
     return (word(reg, position / kWordBits) >> position % kWordBits & 1) != 0;
   }

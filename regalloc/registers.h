@@ -43,6 +43,7 @@ struct RegSet {
   }
   // Whether `reg` starts an aligned group of `units` registers that are all in the set.
   constexpr bool has_group(PhysReg reg, u32 units) const {
+    if (units == 1) return has(reg);
     return (reg_number(reg) & (units - 1)) == 0 && (~mask(class_of(reg)) >> reg_number(reg) & low_mask(units)) == 0;
   }
   constexpr RegSet operator|(const RegSet& other) const {
@@ -60,9 +61,7 @@ struct RegKind {
   u8 size = 8;  // the bytes that a move or spill must keep; in class Group, the number of registers instead
 
   constexpr u32 units() const { return reg_class == RegClass::Group ? size : 1; }
-  constexpr bool is_movable_to(RegKind other) const {
-    return reg_class == other.reg_class && units() == other.units();
-  }
+  constexpr bool is_movable_to(RegKind other) const { return reg_class == other.reg_class && units() == other.units(); }
   constexpr bool operator==(const RegKind&) const = default;
 };
 
