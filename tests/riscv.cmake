@@ -1,6 +1,6 @@
 # RISC-V under QEMU, on Linux and on bare metal. The encoder's comparison with the GNU assembler is among the unit tests.
 
-set(rv_programs tests/cases/language tests/cases/pitfalls tests/cases/intrinsics)
+set(rv_programs tests/cases/language tests/cases/pitfalls tests/cases/intrinsics tests/cases/vectorize)
 set(rv_linux --target riscv64-linux)
 set(rv_crypto --cpu rv64gcv_zba_zbb_zbc_zbs_zbkb_zkne_zknh)
 set(rv_data ${PROJECT_SOURCE_DIR}/../shared/data)

@@ -1,7 +1,7 @@
 # WebAssembly: the cases and the standard library under Node, the formats under wabt, and the JavaScript side.
 
 set(wasi --target wasm32-wasi)
-set(wasm_cases tests/cases/language tests/cases/pitfalls tests/cases/intrinsics bench/programs)
+set(wasm_cases tests/cases/language tests/cases/pitfalls tests/cases/intrinsics tests/cases/vectorize bench/programs)
 nx_add_cases(wasm.cases.O2 FOLDERS ${wasm_cases} OPTIONS ${wasi} -O2 --verify)
 nx_add_cases(wasm.cases.O0 FOLDERS ${wasm_cases} OPTIONS ${wasi} -O0 --verify)
 nx_add_cases(wasm.cases.no_simd FULL FOLDERS ${wasm_cases} OPTIONS ${wasi} --cpu -simd128 --verify)
