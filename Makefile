@@ -45,6 +45,7 @@ format:
 docs: all
 	$(NXC) ops --markdown > docs/opcodes.md
 	$(NXC) doc --std > docs/std.md
+	scripts/generate-selfhost $(NXC)
 
 bench: setup all
 	@scripts/setup bench
