@@ -154,8 +154,11 @@ class Emitter {
         return branch_on(instr, false, stubs_.back().label);
       case Pseudo::Select: return emit_select(instr);
       case Pseudo::JumpTable: return emit_table_jump(instr);
-      case Pseudo::Call:
-      case Pseudo::NoReturnCall: return emit_call(instr, kRa);
+      case Pseudo::Call: return emit_call(instr, kRa);
+      case Pseudo::NoReturnCall:
+        frame_.begin_last_call();
+        emit_call(instr, kRa);
+        return frame_.end_last_call();
       case Pseudo::TailCall: frame_.emit_epilogue(); return emit_call(instr, kZero);
       case Pseudo::Return: frame_.emit_epilogue(); return as_.emit(Opcode::Jalr, {kZero, kRa});
       case Pseudo::Sequence: return emit_sequence(instr);
@@ -202,7 +205,9 @@ class Emitter {
       mark_line(*stub.check);
       as_.load_integer(
           kA0, (machine_.constants.add(std::bit_cast<std::array<u8, 8>>(stub.check->immediate), 8) - table) / 8);
+      frame_.begin_last_call();
       as_.jump(report, options_.debug_info ? kRa : kZero);
+      frame_.end_last_call();
     }
     as_.bind(report);
     if (!trap) return as_.emit(Opcode::Unimp);
@@ -234,6 +239,12 @@ FunctionCode emit_function(const EmitterInput& input, Assembler& assembler, Aren
   FunctionCode code;
   code.constants = input.machine.constants.bytes;
   code.constants_alignment = input.machine.constants.alignment;
+  const std::span<const u32> objects = input.machine.variable_objects;
+  const std::vector<FrameVariable> variables =
+      place_variables(input.body, Arch::Riscv, objects, input.machine.frame_objects);
+  for (size_t i = 0; i < objects.size(); ++i) {
+    if (objects[i] != kOutgoingArguments) code.variables.push_back(variables[i]);
+  }
   assembler.finish(code);
   return code;
 }

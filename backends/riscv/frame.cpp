@@ -85,6 +85,20 @@ void Frame::emit_prologue() {
   if (size_ != first_step_) lower_with_probes(size_ - first_step_);
 }
 
+void Frame::begin_last_call() const {
+  if (!needs_link_kept()) return;
+  const i64 size = (is_built_ ? size_ : 0) + kStackAlignment;
+  assembler_.emit(Addi, {kSp, kSp}, -i64{kStackAlignment});
+  assembler_.emit(Sd, {kRa, kSp});
+  assembler_.mark_frame(FrameStep::Kind::Remember);
+  assembler_.mark_frame(FrameStep::Kind::FrameIs, kSp, size);
+  assembler_.mark_frame(FrameStep::Kind::Saved, kRa, -size);
+}
+
+void Frame::end_last_call() const {
+  if (needs_link_kept()) assembler_.mark_frame(FrameStep::Kind::Restore);
+}
+
 void Frame::emit_epilogue() {
   if (!is_built_ || is_empty()) return;
   assembler_.add_integer(kSp, kSp, size_ - first_step_);

@@ -24,11 +24,15 @@ class Frame {
   void emit_prologue();
   // Does nothing where no frame is built.
   void emit_epilogue();
+  // These stand around a call that never returns, which needs no frame. They keep `ra` for whoever unwinds the stack.
+  void begin_last_call() const;
+  void end_last_call() const;
 
  private:
   // Calls `visit` with each saved register and its distance below the caller's stack pointer.
   template <typename Visit>
   void for_each_saved(Visit visit) const;
+  bool needs_link_kept() const { return with_steps_ && !(is_built_ && saved_.has(gpr(kRa))); }
   void describe(i64 size, bool is_saved) const;
   void lower_with_probes(i64 bytes) const;
 

@@ -70,6 +70,7 @@ struct MachineCode {
   std::vector<Expander> expanders;
   ConstantPool constants;
   std::vector<FrameObject> frame_objects;
+  std::vector<u32> variable_objects;  // for each of the body's variables; kOutgoingArguments if it has no fixed place
 };
 
 }  // namespace nx::riscv

@@ -74,10 +74,10 @@ VReg select_field(Selector& s, ValueId x, i64 mask) {
   const auto width = static_cast<u32>(std::countr_one(bits));
   if (width == 16 && s.has(Feature::Zbb)) return s.op(ZextH, {s.low_bits(x)});
   if (width == 32 && s.has(Feature::Zba)) return s.op(AddUw, {s.low_bits(x), {}});
-  // In a loop the mask can wait in a register.
   if (shift && *shift + width <= bit_width(s.type_of(x))) {
     return s.op(Srli, {s.op(Slli, {s.low_bits(first_operand(s, x))}, 64 - width - *shift)}, 64 - width);
   }
+  // In a loop the mask can wait in a register.
   return s.is_in_loop() ? VReg() : s.op(Srli, {s.op(Slli, {s.low_bits(x)}, 64 - width)}, 64 - width);
 }
 
@@ -119,12 +119,11 @@ VReg select_bitwise(Selector& s, const Instr& instr, const Bitwise& forms) {
 // The hardware takes a count modulo 32 or 64 by itself.
 Arg shift_count(Selector& s, ValueId count) {
   const i64 mask = bit_width(s.type_of(count)) - 1;
-  if (mask < 31) return s.op(Andi, {s.low_bits(count)}, mask);
-  const Instr* masked = s.made_by(count, Op::And);
+  const Instr* masked = s.made_by(s.without_truncation(count), Op::And);
   if (masked != nullptr && (s.body().integer_constant(masked->inline_operands[1]).value_or(0) & mask) == mask) {
-    return s.low_bits(masked->inline_operands[0]);
+    count = s.without_truncation(masked->inline_operands[0]);
   }
-  return s.low_bits(count);
+  return mask < 31 ? s.op(Andi, {s.low_bits(count)}, mask) : s.low_bits(count);
 }
 
 VReg select_shift(Selector& s, const Instr& instr, Opcode by_register, Opcode by_constant) {
@@ -201,8 +200,6 @@ VReg materialize_condition(Selector& s, const Condition& condition) {
   return is_less ? less : s.op(Xori, {less}, 1);
 }
 
-VReg hide(Selector& s, ValueId value) { return s.op(Addi, {s.arg(value)}); }
-
 }  // namespace
 
 VReg select_integer(Selector& s, const Instr& instr) {
@@ -245,7 +242,7 @@ VReg select_integer(Selector& s, const Instr& instr) {
     case Op::Clz64: return s.op(Clz, {s.arg(a)});
     case Op::Ctz64: return s.op(Ctz, {s.arg(a)});
     case Op::Popcnt64: return s.op(Cpop, {s.arg(a)});
-    case Op::Opaque: return hide(s, a);
+    case Op::Opaque: return s.op(Addi, {s.arg(a)});
     default: no_arm(instr);
   }
 }

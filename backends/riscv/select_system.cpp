@@ -53,6 +53,13 @@ VReg select_clone(Selector& s, const Instr& instr) {
   return result;
 }
 
+void expand_frame_state(Assembler& as, std::span<const u8> regs, i64 /*immediate*/) {
+  as.emit(Auipc, {kScratch});
+  as.emit(Sd, {kScratch, regs[0]}, 0);
+  as.emit(Sd, {kSp, regs[0]}, 8);
+  as.emit(Sd, {kS0, regs[0]}, 16);
+}
+
 }  // namespace
 
 VReg select_system(Selector& s, const Instr& instr) {
@@ -62,6 +69,7 @@ VReg select_system(Selector& s, const Instr& instr) {
     case Op::Rdtsc: return s.op(Csrrs, {{}}, kTime);
     case Op::CsrRead: return s.op(Csrrs, {{}}, instr.imm);
     case Op::CsrWrite: s.effect(Csrrw, {{}, s.arg(instr.inline_operands[0])}, instr.imm); break;
+    case Op::FrameState: s.sequence(expand_frame_state, {use(s.reg(instr.inline_operands[0]))}); break;
     case Op::Wfi: s.effect(Wfi); break;
     case Op::Mret: s.effect(Mret); break;
     case Op::Fence: s.effect(Fence, {}, kEverythingBeforeEverything); break;

@@ -53,6 +53,13 @@ void Selector::run(Body& body, const BlockLayout& layout) {
   machine_.frame_objects.assign(kIncomingArguments + 1, {});
   wanted_lanes_.clear();
   select_function(body, layout);
+  machine_.variable_objects.clear();
+  for (const SourceVariable& variable : body.variables) {
+    const VReg slot = reg(variable.slot);
+    const VRegInfo& info = code().vregs[slot];
+    machine_.variable_objects.push_back(info.is_constant() ? code().constants[info.constant].index
+                                                           : kOutgoingArguments);
+  }
 }
 
 void Selector::select_instr(const Instr& instr) {

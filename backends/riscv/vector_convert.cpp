@@ -50,6 +50,15 @@ VReg lanes_to_integers(VectorCode& v, Shape from, Shape to, VReg x, bool is_sign
   return narrow_lanes(v, is_signed ? VnclipVi : VnclipuVi, half, to, x);
 }
 
+// Fewer than 16 bytes come from memory as one scalar, put into lane 0.
+VReg source_lanes(VectorCode& v, Shape shape, ValueId value) {
+  const Instr* cast = v.s.match(value, Op::Bitcast);
+  const Instr* insert = v.s.match(cast != nullptr ? cast->inline_operands[0] : value, Op::VInsert);
+  const Instr* load = insert != nullptr && insert->imm == 0 ? v.s.fusable_load(insert->inline_operands[1]) : nullptr;
+  if (load == nullptr || size_of(load->type) < shape.bytes()) return v.s.reg(value);
+  return v.load(shape, v.s.address(load->inline_operands[0], load->imm));
+}
+
 VReg select_saturating_narrow(VectorCode& v, const Instr& instr) {
   const Shape source = shape_of(v.s.type_of(instr.inline_operands[0]));
   const Shape both = source.with_lanes(2U * source.lanes);
@@ -67,8 +76,9 @@ VReg select_saturating_narrow(VectorCode& v, const Instr& instr) {
 VReg select_vector_conversion(Selector& s, const Instr& instr) {
   VectorCode v(s);
   const Shape to = shape_of(instr.type);
+  if (op_info(instr.op).builtin == op_info(Op::VNarrowSatSS).builtin) return select_saturating_narrow(v, instr);
   const Shape from = shape_of(s.type_of(instr.inline_operands[0])).with_lanes(to.lanes);
-  const VReg x = s.reg(instr.inline_operands[0]);
+  const VReg x = source_lanes(v, from, instr.inline_operands[0]);
   const Op op = op_info(instr.op).lane_op;
   switch (op) {
     case Op::Sext:
@@ -80,10 +90,8 @@ VReg select_vector_conversion(Selector& s, const Instr& instr) {
     case Op::FToU: return lanes_to_integers(v, from, to, x, op == Op::FToI);
     case Op::F32ToF64: return v.apart(VfwcvtFF, from, to.bytes(), {x});
     case Op::F64ToF32: return v.apart(VfncvtFF, to, to.bytes(), {x});
-    default: break;
+    default: no_arm(instr);
   }
-  if (op_info(instr.op).builtin != op_info(Op::VNarrowSatSS).builtin) no_arm(instr);
-  return select_saturating_narrow(v, instr);
 }
 
 }  // namespace nx::riscv

@@ -151,15 +151,14 @@ std::string feature_list(FeatureSet features) {
   return list;
 }
 
+// The GNU linker needs each version, and the order of the ISA manual.
 std::string riscv_isa_string(FeatureSet features) {
-  std::string letters = "rv64imafd";
-  std::string names = "_zicsr_zifencei";
-  for (const FeatureInfo& info : kFeatures) {
-    if (!features.has(info.feature)) continue;
-    if (info.name.size() == 1) letters += info.name;
-    if (info.name.size() > 1) names += fmt::format("_{}", info.name);
+  constexpr Feature kOrder[] = {RvV, Zfh, Zfhmin, Zba, Zbb, Zbc, Zbkb, Zbs, Zkne, Zknh};
+  std::string text = features.has(RvC) ? "rv64i2p0_m2p0_a2p0_f2p0_d2p0_c2p0" : "rv64i2p0_m2p0_a2p0_f2p0_d2p0";
+  for (const Feature feature : kOrder) {
+    if (features.has(feature)) text += fmt::format("_{}1p0", kFeatures[static_cast<size_t>(feature)].name);
   }
-  return letters + names;
+  return text;
 }
 
 std::string apply_features(Target& target, std::string_view list) {

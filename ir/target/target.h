@@ -54,7 +54,7 @@ const FeatureInfo* find_feature(std::string_view name);
 // "+sse3,+popcnt", as `apply_features` reads it.
 std::string feature_list(FeatureSet features);
 
-// "rv64imafdc_zicsr_zifencei_zba", as the GNU tools read it.
+// "rv64i2p0_m2p0_a2p0_f2p0_d2p0_c2p0_zba1p0", as the GNU tools read it.
 std::string riscv_isa_string(FeatureSet features);
 
 struct Target {
