@@ -13,6 +13,11 @@ static int64_t random_below(Random *random, int64_t bound) {
     return (int64_t)(random->state >> 33) % bound;
 }
 
+// gcc 12 fuses a complex product even with -ffp-contract=off, and so would do other arithmetic.
+#if defined(__x86_64__) && !defined(__clang__)
+#pragma GCC target("no-fma")
+#endif
+
 enum { POINTS = 2048 };
 
 typedef struct {
