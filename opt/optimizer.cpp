@@ -26,10 +26,10 @@ constexpr Pass kEarlyPasses[] = {
     {"inline",      inline_calls,           1},
     {"inline",      inline_calls,           2, AfterChange},
     {"clean",       clean_blocks,           1, Always, kRestructures},
-    {"promote",     promote_slots,          1},
+    {"promote",     promote_slots,          1, Slots},
     {"simplify",    simplify,               1},
-    {"dead-code",   erase_dead_code,        1},
-    {"promote",     promote_slots,          1},
+    {"dead-code",   erase_dead_code,        1, Slots},
+    {"promote",     promote_slots,          1, Slots},
     {"simplify",    simplify,               1, AfterChange},
     {"forward",     forward_loads,          1},
     {"simplify",    simplify,               1, AfterChange},
@@ -52,6 +52,7 @@ constexpr Pass kEarlyPasses[] = {
 
 // What `finish` runs, on the functions that get code of their own.
 constexpr Pass kLatePasses[] = {
+    // Shape the loops.
     {"self-inline", inline_recursion,       2, Always, kRestructures},
     {"clean",       clean_blocks,           2, AfterChange, kRestructures},
     {"simplify",    simplify,               2, AfterChange},
@@ -65,6 +66,7 @@ constexpr Pass kLatePasses[] = {
     {"clean",       clean_blocks,           2, AfterChange, kRestructures},
     {"promote",     promote_slots,          2, AfterChange},
     {"simplify",    simplify,               2, AfterChange},
+    // Remove checks, and whatever else need not be in a loop.
     {"ranges",      use_ranges,             1},
     {"simplify",    simplify,               1, AfterChange},
     {"clean",       clean_blocks,           1, AfterChange, kRestructures},
@@ -74,7 +76,7 @@ constexpr Pass kLatePasses[] = {
     {"dead-code",   erase_dead_code,        2, AfterChange},
     {"reassociate", reassociate,            2, Loops},
     {"hoist",       hoist_invariants,       1, Loops},
-    {"forward",     forward_loads,          2},
+    {"forward",     forward_loads,          2, Loops},
     {"simplify",    simplify,               2, AfterChange},
     {"dead-code",   erase_dead_code,        1},
     {"thread",      thread_jumps,           2, Always, kRestructures},
@@ -84,6 +86,7 @@ constexpr Pass kLatePasses[] = {
     {"if-convert",  convert_ifs,            2, Always, kRestructures},
     {"dead-code",   erase_dead_code,        2, AfterChange},
     {"clean",       clean_blocks,           2, AfterChange, kRestructures},
+    // Transform the loops, which are now as plain as they will get.
     {"idioms",      replace_idioms,         2, Loops, kRestructures},
     {"clean",       clean_blocks,           2, AfterChange, kRestructures},
     {"vectorize",   vectorize_loops,        2, Loops, kRestructures},
@@ -98,13 +101,13 @@ constexpr Pass kLatePasses[] = {
     {"repeat",      repeat_loops,           2, Loops, kRestructures},
     {"clean",       clean_blocks,           2, AfterChange, kRestructures},
     {"simplify",    simplify,               2, AfterChange},
+    // Suit the machine.
     {"divisions",   pair_divisions,         2},
     {"dead-stores", erase_dead_stores,      1},
     {"pack",        pack_scalars,           2},
     {"dead-code",   erase_dead_code,        1},
     {"clean",       clean_blocks,           1, Always, kRestructures},
     {"strength",    reduce_strength,        2, Loops},
-    {"simplify",    simplify,               2, AfterChange},
     {"dead-code",   erase_dead_code,        2, AfterChange},
     {"sink",        sink_instrs,            2},
     {"remarks",     remark_on_checks,       1},
@@ -133,6 +136,9 @@ bool must_keep_structure(const Body& body) {
   }
   return false;
 }
+
+// Builders put slots first.
+bool has_slots(const Body& body) { return body[body[kEntryBlock].first].op == Op::Alloca; }
 
 [[noreturn]] void rethrow_in(const InternalError& error, std::string_view step, const std::string& function) {
   internal_error("{} (pass `{}`, function `{}`)", error.message, step, function);
@@ -214,10 +220,11 @@ void Optimizer::run_all(std::span<const Pass> passes, Body& body) {
     const bool is_enabled = pass.level <= options_.level && !(pass.restructures && context.keeps_structure) &&
                             std::find(disabled.begin(), disabled.end(), pass.name) == disabled.end();
     if (pass.when == When::AfterChange) {
-      if (is_enabled && last != Changed::Nothing) run(pass, context);
+      if (is_enabled && last > Changed::Little) run(pass, context);
       continue;
     }
-    const bool is_due = is_enabled && (pass.when == When::Always || context.order().has_cycle());
+    const bool is_due = is_enabled && (pass.when == When::Loops ? context.order().has_cycle()
+                                                                : pass.when == When::Always || has_slots(body));
     last = is_due ? run(pass, context) : Changed::Nothing;
   }
 }

@@ -15,8 +15,8 @@
 
 namespace nx {
 
-// Each includes the one before it. `Blocks` is any change to the blocks or edges.
-enum class Changed : u8 { Nothing, Instrs, Blocks };
+// Each includes the one before it. `Little` leaves nothing new to fold; `Blocks` is any change to the blocks or edges.
+enum class Changed : u8 { Nothing, Little, Instrs, Blocks };
 
 inline Changed& operator|=(Changed& total, Changed added) { return total = std::max(total, added); }
 
@@ -60,7 +60,8 @@ class PassContext {
 enum class When : u8 {
   Always,
   Loops,        // the function has one
-  AfterChange,  // the last row of another kind changed something
+  Slots,        // it has a stack slot
+  AfterChange,  // the last row of another kind changed more than a little
 };
 
 struct Pass {

@@ -20,14 +20,18 @@ class RangeUses {
     for (const BlockId block : context_.order().blocks()) {
       for (const InstrId id : body_.instrs_in(block)) examine(id, ranges_.facts().point_of(id));
     }
-    for (const Edit& edit : edits_) apply(edit);
-    return edits_.empty() ? Changed::Nothing : Changed::Instrs;
+    Changed changed = Changed::Nothing;
+    for (const Edit& edit : edits_) {
+      apply(edit);
+      changed |= edit.kind == Edit::Kind::SetCondition ? Changed::Instrs : Changed::Little;
+    }
+    return changed;
   }
 
  private:
   // They wait until the end, since the analysis reads the instructions.
   struct Edit {
-    enum class Kind : u8 { Erase, SetCondition, Replace, SetOpcode, Narrow };
+    enum class Kind : u8 { Erase, SetCondition, Replace, SetOpcode, Divide, DivideNarrow };
     Kind kind;
     InstrId instr;
     ValueId value;
@@ -97,7 +101,7 @@ class RangeUses {
     const bool is_narrow = instr.type == kI64 && !body_.is_constant(instr.inline_operands[1]) &&
                            (dividend.high | divisor.high) <= UINT32_MAX;
     if (is_narrow || op != instr.op)
-      edits_.push_back({is_narrow ? Edit::Kind::Narrow : Edit::Kind::SetOpcode, id, {}, op});
+      edits_.push_back({is_narrow ? Edit::Kind::DivideNarrow : Edit::Kind::Divide, id, {}, op});
   }
 
   // An operation that changes only values which its operand never has.
@@ -158,14 +162,18 @@ class RangeUses {
       case Edit::Kind::SetCondition: return body_.set_operand(edit.instr, 0, edit.value);
       case Edit::Kind::SetOpcode: body_[edit.instr].op = edit.op; return;
       case Edit::Kind::Replace: return replace(edit.instr, edit.value);
-      case Edit::Kind::Narrow: {
-        Builder builder = context_.builder();
-        builder.move_before(edit.instr);
-        const ValueId dividend = builder.resize(body_.operand(edit.instr, 0), kI32, false);
-        const ValueId divisor = builder.resize(body_.operand(edit.instr, 1), kI32, false);
-        return replace(edit.instr, builder.resize(builder.binary(edit.op, dividend, divisor), kI64, false));
-      }
+      case Edit::Kind::Divide: return divide_in(body_[edit.instr].type, edit);
+      case Edit::Kind::DivideNarrow: return divide_in(kI32, edit);
     }
+  }
+
+  void divide_in(TypeId type, const Edit& edit) {
+    Builder builder = context_.builder();
+    builder.move_before(edit.instr);
+    const ValueId dividend = builder.resize(body_.operand(edit.instr, 0), type, false);
+    const ValueId divisor = builder.resize(body_.operand(edit.instr, 1), type, false);
+    const ValueId result = builder.binary(edit.op, dividend, divisor);
+    replace(edit.instr, builder.resize(result, body_[edit.instr].type, false));
   }
 
   void replace(InstrId id, ValueId value) {

@@ -69,6 +69,10 @@ class RuleTable {
     const Root& root = roots_[root_of_[number(op)]];
     return root.by_shape[0][shape_number(first)] & root.by_shape[1][shape_number(second)];
   }
+  // The same by one of the two.
+  u64 candidates(Op op, u32 position, Op shape) const {
+    return roots_[root_of_[number(op)]].by_shape[position][shape_number(shape)];
+  }
 
  private:
   static constexpr u32 kMostOps = 512;

@@ -116,6 +116,7 @@ bool Aliases::trace_jump(BlockId block) {
 
 void Aliases::trace_instr(InstrId id) {
   const Instr& instr = body_[id];
+  if (is_integer(instr.type) && op_info(instr.op).family == Family::Integer) return;
   const std::span<const ValueId> operands = body_.operands(instr);
   if (instr.op == Op::Gep ||
       (instr.op == Op::Select && instr.type == kPtr && roots_[operands[1]].root == roots_[operands[2]].root)) {

@@ -2,6 +2,8 @@
 // After Tate et al., "Equality Saturation", and Willsey et al., "egg". It is small enough to search without an index.
 #include "opt/saturate/egraph.h"
 
+#include <bit>
+
 #include "ir/op_info.h"
 
 namespace nx {
@@ -57,14 +59,28 @@ void EGraph::merge(ValueId a, ValueId b) {
   body_.replace(b, a);
 }
 
+// One bit for each rule that some members of the operands' classes may fit.
+u64 EGraph::candidate_rules(const Instr& node) const {
+  std::array<u64, 2> by_operand{0, node.operand_count > 1 ? 0 : ~u64{0}};
+  for (u32 i = 0; i < std::min(node.operand_count, 2U); ++i) {
+    const ValueId operand = body_.resolve(node.inline_operands[i]);
+    by_operand[i] = rules_.candidates(node.op, i, body_.is_constant(operand) ? kConstantShape : kOtherShape);
+    if (!body_[operand].instr) continue;
+    for (const InstrId member : nodes_) {
+      if (body_.resolve(body_[member].result) == operand)
+        by_operand[i] |= rules_.candidates(node.op, i, body_[member].op);
+    }
+  }
+  return by_operand[0] & by_operand[1];
+}
+
 void EGraph::saturate() {
-  constexpr u32 kRounds = 2;
-  for (u32 round = 0; round < kRounds; ++round) {
-    for (u32 i = 0; i < nodes_.size() && !is_full(); ++i) {
-      root_ = nodes_[i];
-      for (const Rule& rule : rules_.rules_for(body_[root_].op)) {
-        match_node(rule, RuleMatch(rules_, body_, body_[root_].type), rule.pattern, root_, nullptr);
-      }
+  for (u32 i = 0; i < nodes_.size() && !is_full(); ++i) {
+    root_ = nodes_[i];
+    const std::span<const Rule> rules = rules_.rules_for(body_[root_].op);
+    for (u64 candidates = candidate_rules(body_[root_]); candidates != 0 && !is_full(); candidates &= candidates - 1) {
+      const Rule& rule = rules[std::countr_zero(candidates)];
+      match_node(rule, RuleMatch(rules_, body_, body_[root_].type), rule.pattern, root_, nullptr);
     }
   }
 }

@@ -26,7 +26,7 @@ class EGraph {
   ValueId extract(ValueId value, Builder& builder, std::span<const ValueId> inputs) const;
 
  private:
-  static constexpr u32 kMostNodes = 40;
+  static constexpr u32 kMostNodes = 24;
   static constexpr u32 kMostValues = 256;
   static constexpr u32 kUnpriced = ~u32{0};
 
@@ -43,6 +43,7 @@ class EGraph {
   };
 
   bool is_full() const { return nodes_.size() >= kMostNodes || body_.value_ids().size() >= kMostValues; }
+  u64 candidate_rules(const Instr& node) const;
   void match_node(const Rule& rule, const RuleMatch& match, TermId term, InstrId node, const Pending* rest);
   void match_pending(const Rule& rule, RuleMatch match, const Pending* pending);
   void apply(const Rule& rule, const RuleMatch& match);

@@ -37,7 +37,7 @@ class Saturation {
   Changed run() {
     const LoopForest& loops = context_.loops();
     for (const LoopId id : loops.ids()) {
-      if (!loops[id].is_innermost || !is_worth_optimizing(body_, loops[id])) continue;
+      if (!loops[id].is_innermost || !is_worth_optimizing(body_, loops[id]) || makes_call(loops.blocks(id))) continue;
       loop_ = id;
       for (const BlockId block : loops.blocks(id)) {
         for (InstrId root = body_[block].last; root; root = body_[root].previous) {
@@ -51,6 +51,16 @@ class Saturation {
 
  private:
   static constexpr u32 kLargestTree = 8;
+
+  // Beside a call, an operation more or less does not show.
+  bool makes_call(std::span<const BlockId> blocks) const {
+    for (const BlockId block : blocks) {
+      for (const InstrId id : body_.instrs_in(block)) {
+        if (body_[id].op == Op::Call && !body_[block].is_cold) return true;
+      }
+    }
+    return false;
+  }
 
   bool is_invariant(ValueId value) const { return !context_.loops().contains(loop_, body_.defining_block(value)); }
 

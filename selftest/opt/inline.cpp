@@ -22,7 +22,7 @@ func @marked(%x: i64) -> i64 noinline {
 b0:
   return %x
 }
-func @wide(%x: i64) -> i64 inline features="+avx2" {
+func @wide(%x: i64) -> i64 inline features="+sha" {
 b0:
   return %x
 }
