@@ -64,12 +64,23 @@ void use_in_registers(Selector& s, std::span<const ValueId> values) {
   }
 }
 
+// The last instruction defines them. C leaves the bits above a small struct's field as they are, so what may come from
+// C is extended.
 template <typename Values>
-void define_in_registers(Selector& s, const Values& values) {
+void define_in_registers(Selector& s, const Values& values, bool may_be_from_c) {
+  const auto needs_extension = [&](ValueId value) {
+    return may_be_from_c && (s.type_of(value) == kI32 || s.type_of(value) == kBool);
+  };
+  std::vector<std::pair<ValueId, VReg>> unextended;
   Places places;
   for (const ValueId value : values) {
     const Place place = places.next(s.type_of(value));
-    if (place.is_register() && s.is_wanted(value)) s.code().add_operand(operands::def_fixed(s.reg(value), place.reg));
+    if (!place.is_register() || !s.is_wanted(value)) continue;
+    const VReg received = needs_extension(value) ? unextended.emplace_back(value, s.new_gpr()).second : s.reg(value);
+    s.code().add_operand(operands::def_fixed(received, place.reg));
+  }
+  for (const auto& [value, received] : unextended) {
+    s.bind(value, s.type_of(value) == kI32 ? s.op(Opcode::Addiw, {received}) : s.op(Opcode::Andi, {received}, 1));
   }
 }
 
@@ -78,7 +89,8 @@ void define_in_registers(Selector& s, const Values& values) {
 void Selector::receive_parameters() {
   const std::span<const ValueId> params = body().params(kEntryBlock);
   code().add(machine_opcode(Pseudo::Parameters));
-  define_in_registers(*this, params);
+  const Function& function = module().functions[body().function()];
+  define_in_registers(*this, params, function.linkage != Linkage::Internal || function.is_address_taken);
   Places places;
   for (const ValueId value : params) {
     const Place place = places.next(type_of(value));
@@ -107,7 +119,9 @@ void select_call(Selector& s, const Instr& instr) {
 
   call.mode = kTouchesFrame;
   call.clobbers = s.code().clobber_set(kCallClobbers);
-  define_in_registers(s, IdRange<ValueId>{instr.result.index, instr.result.index + instr.result_count});
+  const bool may_be_c =
+      callee == kIndirect || s.module().functions[FuncId(static_cast<u32>(callee))].linkage == Linkage::Extern;
+  define_in_registers(s, IdRange<ValueId>{instr.result.index, instr.result.index + instr.result_count}, may_be_c);
   u32& outgoing = s.machine().frame_objects[kOutgoingArguments].size;
   outgoing = std::max(outgoing, stack_bytes);
 }

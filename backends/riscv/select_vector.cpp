@@ -242,7 +242,7 @@ VReg select_composed(VectorCode& v, const Instr& instr) {
       const VReg sign = v.op(VminVx, shape, {v.op(VmaxVx, shape, {b, v.s.integer(-1)}), v.s.integer(1)});
       return v.op(VmulVv, shape, {a, sign});
     }
-    default: return select_vector_conversion(v.s, instr);
+    default: no_arm(instr);
   }
 }
 
@@ -269,8 +269,10 @@ VReg select_vector(Selector& s, const Instr& instr) {
     case Op::VExtract:
     case Op::VInsert:
     case Op::VLookup: return select_lane_access(s, instr);
-    default: return is_vector(instr.type) ? select_composed(v, instr) : select_reduction(v, instr);
+    default: break;
   }
+  if (op_info(instr.op).result == Pattern::R) return select_vector_conversion(s, instr);
+  return is_vector(instr.type) ? select_composed(v, instr) : select_reduction(v, instr);
 }
 
 }  // namespace nx::riscv

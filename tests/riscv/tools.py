@@ -15,7 +15,7 @@ NXC = str(Path(sys.argv.pop(1)).resolve())
 LINUX = ["--target", "riscv64-linux"]
 BOARD = ["--target", "riscv64-none"]
 CPU = ["-cpu", "rv64,v=true,vext_spec=v1.0"]
-VIRT = ["qemu-system-riscv64", *CPU, "-M", "virt", "-bios", "none", "-nodefaults", "-display", "none", "-serial", "stdio"]
+VIRT = ["qemu-system-riscv64", *CPU, *"-M virt -bios none -nodefaults -display none -serial stdio".split()]
 OTHER_BOARD = [*BOARD, "tests/riscv/other_board.nx", "--load-address", "0x80200000", "--memory-size", "256K"]
 
 
@@ -69,7 +69,8 @@ class GnuTools(Case):
     def test_object_follows_the_c_abi(self) -> None:
         self.output_of(NXC, "build", *LINUX, "tests/riscv/abi.nx", "--emit", "obj", "-o", self.folder / "a.o")
         self.assertIn(".text.report", self.output_of("riscv64-linux-gnu-objdump", "-h", self.folder / "a.o"))
-        self.output_of("riscv64-linux-gnu-gcc", "-O2", "-static", "tests/riscv/abi.c", self.folder / "a.o", "-o", self.program)
+        inputs = ["tests/riscv/abi.c", str(self.folder / "a.o")]
+        self.output_of("riscv64-linux-gnu-gcc", "-O2", "-static", *inputs, "-o", self.program)
         self.assertEqual(self.output_of("qemu-riscv64", *CPU, self.program), f"{2**40 + 65796} 1.50 1\n106 120.0 42\n")
 
 
@@ -91,7 +92,8 @@ class LargeCode(Case):
 class Firmware(Case):
     def test_examples(self) -> None:
         beats = "".join(f"beat {number}\n" for number in range(1, 6))
-        self.assertEqual(self.output_of(NXC, "run", *BOARD, "examples/timer.nx"), beats + "at least 50 ms have passed: true\n")
+        printed = self.output_of(NXC, "run", *BOARD, "examples/timer.nx")
+        self.assertEqual(printed, beats + "at least 50 ms have passed: true\n")
         for options in (["-O0"], ["--vlen", "1024"], ["--cpu", "rv64gc"]):
             results = self.output_of(NXC, "run", *BOARD, *options, "examples/scheduler.nx")
             self.assertEqual(results, "task 1: 333833500.0000\ntask 2: 7.4855\ntask 3: 18018000.0000\n")
@@ -104,7 +106,8 @@ class Firmware(Case):
             self.assertEqual((done.returncode, done.stdout), (3, "out\nerr\n"))
 
     def test_other_board(self) -> None:
-        self.output_of(NXC, "build", *OTHER_BOARD, "--section-start", ".pinned=0x80208000", "--emit", "bin", "-o", self.program)
+        pinned = "--section-start=.pinned=0x80208000"
+        self.output_of(NXC, "build", *OTHER_BOARD, pinned, "--emit", "bin", "-o", self.program)
         with self.program.open("ab") as image:
             image.write(b"\xAA" * 60000)  # real memory does not start as zeros
         done = call(*VIRT, "-device", f"loader,file={self.program},addr=0x80200000,cpu-num=0")

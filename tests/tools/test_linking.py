@@ -94,7 +94,7 @@ class Libraries(ToolTest):
         self.build("obj", "-g", *RISCV)
         for compiler in (["riscv64-linux-gnu-gcc"], ["clang", "--target=riscv64-linux-gnu", "-fuse-ld=lld", "-mno-relax"]):
             with self.subTest(compiler):
-                self.quiet(*compiler, "-fPIE", "-DONE_RUNTIME", "-c", "user.c")
+                self.quiet(*compiler, "-w", "-fPIE", "-DONE_RUNTIME", "-c", "user.c")
                 self.quiet("riscv64-linux-gnu-gcc", "-pie", "user.o", "library.o", "other.o", "-o", "user")
                 self.check_run(PRINTED + "1\none line!\n", *QEMU)
         self.quiet("ld.lld", "-shared", "library.o", "other.o", "-o", "libboth.so")
