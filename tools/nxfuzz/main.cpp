@@ -73,6 +73,7 @@ void save(const Finding& finding) {
   Diagnostics diagnostics;
   write_output(path, finding.source, FileMode::Plain, diagnostics);
   fmt::print("{}: {}\n{}", path, finding.summary, render_diagnostics(diagnostics, {}));
+  std::fflush(stdout);
 }
 
 int run(std::span<char*> words) {
