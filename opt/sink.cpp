@@ -17,7 +17,8 @@ class Sinking {
         order_(context.order()),
         dominators_(context.dominators()),
         loops_(context.loops()),
-        users_(context.scratch, body_.value_ids().size()) {}
+        users_(context.scratch, body_.value_ids().size()),
+        first_users_(context.scratch, body_.value_ids().size()) {}
 
   // Backwards, so that an instruction's users are in their final places.
   Changed run() {
@@ -29,8 +30,11 @@ class Sinking {
         if (const BlockId target = better_block(body_[id])) {
           body_.move(id, target, body_[target].first);
           changed = Changed::Instrs;
+        } else if (const InstrId user = later_place_of_step(body_[id])) {
+          body_.move(id, body_[id].block, user);
+          changed = Changed::Instrs;
         }
-        note_uses(body_[id]);
+        note_uses(id);
         id = previous;
       }
     }
@@ -50,9 +54,20 @@ class Sinking {
     return true;
   }
 
-  void note_uses(const Instr& instr) {
+  // A counter that steps after its last use needs one register and no copy.
+  InstrId later_place_of_step(const Instr& instr) const {
+    if (instr.op != Op::Add || !body_.is_constant(instr.inline_operands[1])) return {};
+    const Value& counter = body_[instr.inline_operands[0]];
+    if (counter.kind != ValueKind::Param || !loops_.is_header(counter.block)) return {};
+    const InstrId user = first_users_[instr.result];
+    return user && user != instr.next && body_[user].block == instr.block ? user : InstrId();
+  }
+
+  void note_uses(InstrId id) {
+    const Instr& instr = body_[id];
     for (const ValueId operand : body_.operands(instr)) {
       if (!body_[operand].instr || !users_.covers(operand)) continue;
+      if (instr.block == body_.defining_block(operand)) first_users_[operand] = id;
       BlockId& common = users_[operand];
       if (common != instr.block && common != body_.defining_block(operand))
         common = common ? dominators_.common(common, instr.block) : instr.block;
@@ -86,7 +101,8 @@ class Sinking {
   const BlockOrder& order_;
   const Dominators& dominators_;
   const LoopForest& loops_;
-  SideTable<ValueId, BlockId> users_;  // dominates the uses seen so far
+  SideTable<ValueId, BlockId> users_;        // dominates the uses seen so far
+  SideTable<ValueId, InstrId> first_users_;  // in the value's own block
 };
 
 }  // namespace

@@ -32,7 +32,11 @@ class Coalescer {
         leaders_(arena.uninitialized<u32>(liveness.values.size())) {
     for (u32 index = 0; index < variables_.size(); ++index) {
       const LiveValue& value = liveness.values[index];
-      variables_[index] = {.ranges = value.ranges, .constant = value.constant, .kind = value.kind, .hint = value.hint};
+      Variable& variable = *std::construct_at(&variables_[index]);
+      variable.ranges = value.ranges;
+      variable.constant = value.constant;
+      variable.kind = value.kind;
+      variable.hint = value.hint;
       leaders_[index] = index;
     }
   }

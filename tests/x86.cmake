@@ -12,3 +12,6 @@ nx_add_cases(cases.O0.x86-64 FULL FOLDERS ${programs} bench/programs bench/more 
 nx_add_cases(cases.O1 FULL FOLDERS ${programs} bench/programs bench/more OPTIONS -O1 --verify)
 nx_add_cases(cases.unchecked FULL FOLDERS bench/programs bench/more OPTIONS --unchecked --verify)
 nx_add_cases(cases.interp.benchmarks FULL FOLDERS bench/programs bench/more OPTIONS --interp)
+
+nx_add_test(assembly.native COMMAND tests/oracles/assembly $<TARGET_FILE:nxc> -O2)
+nx_add_test(assembly.x86-64 FULL COMMAND tests/oracles/assembly $<TARGET_FILE:nxc> -O0 --cpu x86-64)

@@ -161,16 +161,23 @@ class Emitter {
     return displaced(frame_.stack_arguments(), location.value).sized(size);
   }
 
-  Arg placed(Arg arg, std::span<const ValueLoc> locations) const {
-    if (arg.is_register()) return arg_at(locations[arg.reg], arg.size);
-    if (!arg.is_memory()) return arg;
+  void place(Arg& arg, std::span<const ValueLoc> locations) const {
+    if (arg.is_register()) {
+      const ValueLoc& location = locations[arg.reg];
+      arg.kind = class_of(location.reg) == RegClass::Int ? Arg::Kind::Gpr : Arg::Kind::Vector;
+      arg.reg = number_of(location);
+      if (!location.is_register()) arg = arg_at(location, arg.size);
+      return;
+    }
     if (arg.reg != kNoRegister) arg.reg = number_of(locations[arg.reg]);
     if (arg.index != kNoRegister) arg.index = number_of(locations[arg.index]);
-    if (arg.anchor < Anchor::FrameObject) return arg;
+    if (arg.anchor < Anchor::FrameObject) return;
     const Arg start = arg.anchor == Anchor::FrameObject      ? frame_.object(arg.symbol)
                       : arg.anchor == Anchor::StackArguments ? frame_.stack_arguments()
                                                              : Arg::memory(Rsp);
-    return displaced(start, arg.value).indexed(arg.index, arg.scale).sized(arg.size);
+    arg.anchor = Anchor::None;
+    arg.reg = start.reg;
+    arg.value += start.value;
   }
 
   // ---- Edits
@@ -244,12 +251,13 @@ class Emitter {
   void emit_instr(const MachineInstr& instr) {
     mark_line(instr);
     const std::span<const ValueLoc> locations = allocation_.operands_of(instr);
-    std::array<Arg, kMostArgs> args;
-    for (u32 position = 0; position < instr.extra; ++position) {
-      args[position] = placed(machine_.args[instr.displacement + position], locations);
+    const std::span<Arg> args = std::span(args_).first(instr.extra);
+    for (u32 position = 0; position < args.size(); ++position) {
+      args[position] = machine_.args[instr.displacement + position];
+      place(args[position], locations);
     }
     if (instr.opcode >= kFirstRow) {
-      emit_row(instr, std::span(args).first(instr.extra));
+      emit_row(instr, args);
     } else {
       flags_ = {};
       emit_pseudo(instr, args);
@@ -380,6 +388,7 @@ class Emitter {
   MachineBlockId block_;
   MachineBlockId next_;
   std::span<const Step> rest_;
+  std::array<Arg, kMostArgs> args_;
   KnownFlags flags_;
   bool has_dirty_uppers_ = false;
 };

@@ -6,7 +6,6 @@
 
 #include <cstring>
 #include <optional>
-#include <utility>
 
 #include "support/check.h"
 
@@ -256,70 +255,50 @@ constexpr Writers kWriters[] = {
 #undef NX_LEGACY
 };
 
-u8 clear_displacement_mark(std::span<u8> bytes) {
-  u8 place = 1;
-  while (std::memcmp(&bytes[place], &kDisplacementMark, 4) != 0) NX_CHECK(++place + 4U <= bytes.size());
-  std::memset(&bytes[place], 0, 4);
-  return place;
+u32 clear_displacement_mark(Code& code, size_t start) {
+  size_t place = start + 1;
+  while (std::memcmp(code.getCode() + place, &kDisplacementMark, 4) != 0) NX_CHECK(++place + 4 <= code.getSize());
+  code.rewrite(place, 0, 4);
+  return static_cast<u32>(place);
 }
 
 }  // namespace
 
-// The bytes are copied out and never run here.
 struct Encoder::Generator {
-  std::array<u8, kInstrRoom> buffer{};
-  Code code{buffer.size(), buffer.data()};
+  // The bytes are copied out and never run here.
+  struct PlainAllocator final : Xbyak::Allocator {
+    bool useProtect() const override { return false; }
+  };
+
+  PlainAllocator allocator;
+  Code code{kFirstBufferSize, Xbyak::AutoGrow, &allocator};
 };
 
-Encoder::Encoder()
-    : generator_(std::make_unique<Generator>()), known_(size_t{1} << kKnownBits), bytes_(kFirstBufferSize) {}
+Encoder::Encoder() : generator_(std::make_unique<Generator>()) {}
 Encoder::~Encoder() = default;
 
-// None for the few instructions that do not fit. An anchored displacement is not part of the bytes.
-Encoder::Key Encoder::key_of(Opcode opcode, std::span<const Arg> args, Condition condition, bool vex) {
-  if (args.size() > 3) return {};
-  Key key{u64{static_cast<u16>(opcode)} << 6 | u64{static_cast<u8>(condition)} << 1 | (vex ? 1 : 0), 0};
-  for (const Arg& arg : args) {
-    key.shape = key.shape << 16 | u64{static_cast<u8>(arg.kind)} << 14 | u64{arg.size} << 8 | arg.reg;
-    if (arg.is_register()) continue;
-    if (!fits_signed(arg.value, 24)) return {};
-    const u64 index = arg.index == kNoRegister ? 0 : arg.index | u64{arg.scale} << 4;
-    key.values = key.values << 32 | (is_relative(arg.anchor) ? 1 : static_cast<u32>(arg.value) << 8 | index);
-  }
-  return key;
-}
+void Encoder::clear() { generator_->code.resetSize(); }
+u32 Encoder::size() const { return static_cast<u32>(generator_->code.getSize()); }
+std::span<const u8> Encoder::bytes() const { return {generator_->code.getCode(), size()}; }
 
-Encoder::Encoding Encoder::ask_xbyak(Opcode opcode, std::span<const Arg> args, Condition condition, bool vex) {
+u32 Encoder::encode(Opcode opcode, std::span<const Arg> args, Condition condition, bool vex) {
   Code& code = generator_->code;
+  const size_t start = code.getSize();
   const Writers& writers = kWriters[static_cast<u32>(opcode) - kFirstRow];
-  code.resetSize();
   try {
     (vex ? writers.vex : writers.legacy)(code, {args, condition});
   } catch (const Xbyak::Error& error) {
     internal_error("cannot encode `{}`: {}", opcode_info(opcode).mnemonic, error.what());
   }
-  Encoding encoding{generator_->buffer, static_cast<u8>(code.getSize())};
-  if (std::any_of(args.begin(), args.end(), [](const Arg& arg) { return is_relative(arg.anchor); })) {
-    encoding.displacement = clear_displacement_mark(std::span(encoding.bytes).first(encoding.size));
+  for (const Arg& arg : args) {
+    if (is_relative(arg.anchor)) return clear_displacement_mark(code, start);
   }
-  return encoding;
+  return 0;
 }
 
-u32 Encoder::append(const Encoding& encoding) {
-  if (size_ + kInstrRoom > bytes_.size()) bytes_.resize(2 * bytes_.size());
-  std::memcpy(&bytes_[size_], encoding.bytes.data(), kInstrRoom);
-  const u32 start = std::exchange(size_, size_ + encoding.size);
-  return encoding.displacement == 0 ? 0 : start + encoding.displacement;
+void Encoder::transfer(bool returns) {
+  generator_->code.db(returns ? 0xE8 : 0xE9);
+  generator_->code.dd(0);
 }
-
-u32 Encoder::encode(Opcode opcode, std::span<const Arg> args, Condition condition, bool vex) {
-  const Key key = key_of(opcode, args, condition, vex);
-  if (key == Key{}) return append(ask_xbyak(opcode, args, condition, vex));
-  Known& known = known_[hash_combine(hash_combine(0, key.shape), key.values) >> (64 - kKnownBits)];
-  if (known.key != key) known = {key, ask_xbyak(opcode, args, condition, vex)};
-  return append(known.encoding);
-}
-
-void Encoder::transfer(bool returns) { append({{static_cast<u8>(returns ? 0xE8 : 0xE9)}, 5}); }
 
 }  // namespace nx::x86

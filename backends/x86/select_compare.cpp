@@ -166,7 +166,8 @@ void select_compare(Selector& s, const Instr& instr) {
   const Condition condition = compare(s, instr);
   const VReg result = s.reg(instr.result);
   if (!takes_two_jumps(instr.op)) {
-    s.emit(Opcode::Set, {out(result, 1)}, condition);
+    // Writing one byte of a fresh zero does not wait for the register's last value, and needs no extension.
+    s.emit(Opcode::Set, {inout(result, s.integer(0), 1)}, condition);
     return;
   }
   const bool is_equal = instr.op == Op::FEq;

@@ -42,7 +42,11 @@ class Selector final : public SelectorCore {
   Operand source(ValueId value);
   // The same, or an immediate of at most 32 bits.
   Operand source_or_immediate(ValueId value);
-  std::optional<i64> immediate(ValueId value) const;
+  std::optional<i64> immediate(ValueId value) const {
+    const Value& facts = body()[value];
+    if (facts.kind != ValueKind::ConstInt || !fits_signed(static_cast<i64>(facts.bits), 32)) return std::nullopt;
+    return static_cast<i64>(facts.bits);
+  }
   // The memory at a pointer, with its arithmetic folded in.
   Operand address(ValueId pointer, i64 offset = 0, u32 size = 8);
   // The memory at `pointer + index * scale + offset`.

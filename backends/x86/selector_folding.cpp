@@ -2,6 +2,7 @@
 // arithmetic, and extensions that are already there. Every search has a fixed bound.
 #include "backends/common/function_code.h"
 #include "backends/x86/selector.h"
+#include "ir/op_info.h"
 
 namespace nx::x86 {
 namespace {
@@ -21,11 +22,6 @@ Operand Selector::source(ValueId value) {
 Operand Selector::source_or_immediate(ValueId value) {
   const std::optional<i64> number = immediate(value);
   return number ? imm(*number) : source(value);
-}
-
-std::optional<i64> Selector::immediate(ValueId value) const {
-  const std::optional<i64> number = body().integer_constant(value);
-  return number && fits_signed(*number, 32) ? number : std::nullopt;
 }
 
 // Takes in a constant that is added to the index, or a shift of it, unless the result is in a register anyway.
@@ -150,7 +146,9 @@ bool Selector::has_clean_top(ValueId value, u32 depth) const {
     case Op::Clz32:
     case Op::Ctz32:
     case Op::Popcnt32: return size == 4;
-    default: return false;
+    case Op::FEq:
+    case Op::FNe: return false;
+    default: return op_info(instr.op).family == Family::Compare;
   }
 }
 
