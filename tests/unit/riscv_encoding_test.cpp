@@ -1,6 +1,7 @@
 // Every row of the RISC-V instruction table against the GNU assembler, and the sequences that make constants.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <fstream>
 #include <random>
 #include <sstream>

@@ -139,6 +139,11 @@ class CommandLineParser {
     command.add_option("--cpu", spellings_.cpu, "A CPU level or ISA string, then features: x86-64-v3,+sha,-bmi2");
   }
 
+  void add_vlen_option(CLI::App& command) {
+    command.add_option("--vlen", line_.options.vlen, "The bits in a vector register under QEMU")
+        ->check(CLI::IsMember({128, 256, 512, 1024}));
+  }
+
   void add_board_options(CLI::App& command) {
     BoardSpellings& board = spellings_.board;
     command.add_option("--load-address", board.load_address,
@@ -180,8 +185,7 @@ class CommandLineParser {
     command.add_flag("--interp", spellings_.interpret, "Use the IR interpreter, which checks every access");
     command.add_option("--lanes", line_.options.lanes, "The size of a subgroup on the device `interp`")
         ->check(CLI::IsMember({4, 8, 16, 32, 64}));
-    command.add_option("--vlen", line_.options.vlen, "The bits in a vector register under QEMU")
-        ->check(CLI::IsMember({128, 256, 512, 1024}));
+    add_vlen_option(command);
   }
 
   void add_build_options(CLI::App& command) {
@@ -202,6 +206,7 @@ class CommandLineParser {
   void add_conform_options(CLI::App& command) {
     command.add_option("OPCODE", line_.opcodes, "Only these, by mnemonic or Nx spelling")->take_all();
     add_target_options(command);
+    add_vlen_option(command);
     command.add_option("--seed", line_.seed, "Of the random inputs")->capture_default_str();
     command.add_flag("--verify", line_.options.verify, "Also run the IR verifier and the allocation checker");
     command.add_flag("--interp", spellings_.interpret, "Check the optimizer alone, by interpreting what it makes");
