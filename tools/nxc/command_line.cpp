@@ -75,7 +75,7 @@ class CommandLineParser {
     CLI::App& lsp = add_command("lsp", "Serve an editor, on stdin and stdout", command_lsp, 0);
     add_target_options(lsp);
     add_list(lsp, "-I", line_.options.import_dirs, "A folder to import from")->take_all();
-    lsp.add_flag("--stdio", "Some clients pass this; it is the only transport");
+    lsp.add_flag("--stdio")->description("Some clients pass this; it is the only transport");
     CLI::App& doc = add_command("doc", "Print a reference page from doc comments", command_doc, 0);
     doc.add_option("FILE", line_.files, "Nx source")->take_all();
     doc.add_flag("--std", line_.whole_std, "Of the standard library");
