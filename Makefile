@@ -51,6 +51,8 @@ bench: setup all
 	@scripts/setup bench
 	bench/compare run $(NXC) bench/programs bench/more
 	bench/compare compile $(NXC) --lines 30000
+	bench/riscv/count programs $(NXC) bench/programs bench/more
+	bench/riscv/count dots $(NXC)
 	bench/latency $(NXC)
 	bench/growth $(NXC)
 	node bench/wasm.mjs $(NXC) bench/programs

@@ -56,6 +56,7 @@ std::string build_text_ir(Compilation& compilation) {
 bool load_for_output(Compilation& compilation, SourceProvider& provider, Emit emit) {
   const Entry entry = entry_for(emit, compilation.options.target);
   if (emit == Emit::Executable) return load_for_executable(compilation, provider, entry);
+  compilation.options.has_scalar_runtime = emit == Emit::Ir;
   compilation.options.uses_libc = can_use_libc(compilation.options) && (emit == Emit::Object || emit == Emit::Shared);
   return load_input(compilation, provider, entry);
 }

@@ -27,6 +27,7 @@ struct Options {
   bool debug_info = false;
   bool traces_traps = false;  // only for machine code, and with `debug_info`
   bool warnings = false;
+  bool has_scalar_runtime = false;
   bool uses_libc = false;  // `load_for_output` sets it
   bool check_all_std = false;
   std::vector<std::string> libraries;
