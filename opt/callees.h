@@ -28,6 +28,7 @@ struct Callee {
   std::unique_ptr<const Body> body;  // optimized but not legalized; only if a caller may inline it
   u32 cost = 0;                      // of that body, roughly in machine instructions
   u32 depth = 0;                     // of the calls inlined into it
+  u64 record_params = 0;             // a bit for each pointer that it uses only at constant offsets
   bool has_loop = false;
   bool calls_itself = false;
   bool has_tail_call = false;

@@ -9,31 +9,33 @@
 namespace nx {
 namespace {
 
-bool is_known_argument(const Body& body, ValueId argument) {
-  const Instr* definition = body.definition(argument);
+bool is_slot_address(const Body& body, ValueId pointer) {
+  const Instr* definition = body.definition(pointer);
   if (definition != nullptr && definition->op == Op::Gep) definition = body.definition(definition->inline_operands[0]);
-  return body.is_constant(argument) || (definition != nullptr && definition->op == Op::Alloca);
+  return definition != nullptr && definition->op == Op::Alloca;
 }
 
 u32 size_limit(PassContext& context, const Instr& call) {
   const Body& body = context.body;
   if (body[call.block].is_cold) return inline_limits::kAnywhere;
+  const Callee& callee = context.callees[FuncId(call.aux)];
   const bool is_in_loop = context.loops().depth(call.block) > 0;
   u32 limit = is_in_loop ? inline_limits::kCallInLoop : inline_limits::kPlainCall;
-  bool knows_argument = false;
-  for (const ValueId argument : body.operands(call)) {
-    if (!is_known_argument(body, argument)) continue;
-    limit += inline_limits::kPerKnownArgument;
-    knows_argument = true;
+  bool frees_slot = false;
+  for (u32 i = 0; i < std::min(call.operand_count, 64U); ++i) {
+    const ValueId argument = body.operands(call)[i];
+    const bool is_promotable = (callee.record_params >> i & 1) != 0 && is_slot_address(body, argument);
+    if (is_promotable || body.is_constant(argument)) limit += inline_limits::kPerKnownArgument;
+    frees_slot |= is_promotable;
   }
+  limit = std::min(limit, inline_limits::kLargestShared);
+  const bool is_only_call = context.module.functions[FuncId(call.aux)].reference_count == 1;
+  if (!is_only_call || callee.depth >= inline_limits::kOnlyCallDepth) return limit;
   // Loops that are entered once gain nothing but competition for registers. And a WebAssembly engine optimizes a hot
   // function only for its next call, so there they stay out of a caller that may run once.
-  const bool can_host_loops = (is_in_loop || knows_argument) && context.module.target.arch != Arch::Wasm;
-  const FuncId callee(call.aux);
-  const bool gains = can_host_loops || !context.callees[callee].has_loop;
-  return gains && context.module.functions[callee].reference_count == 1
-             ? inline_limits::kOnlyCall
-             : std::min(limit, inline_limits::kLargestShared);
+  if (callee.has_loop && context.module.target.arch == Arch::Wasm) return limit;
+  if (is_in_loop || frees_slot) return inline_limits::kOnlyCall;
+  return callee.has_loop ? limit : 2 * limit;
 }
 
 bool should_inline(PassContext& context, const Instr& call, u32 caller_size) {

@@ -109,6 +109,8 @@ constexpr Pass kLatePasses[] = {
     {"clean",       clean_blocks,           1, Always, kRestructures},
     {"strength",    reduce_strength,        2, Loops},
     {"dead-code",   erase_dead_code,        2, AfterChange},
+    {"step",        step_counters,          2, Loops},
+    {"dead-code",   erase_dead_code,        2, AfterChange},
     {"sink",        sink_instrs,            2},
     {"remarks",     remark_on_checks,       1},
     {"join-edges",  join_edges,             1, Always, kRestructures},

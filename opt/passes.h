@@ -39,6 +39,7 @@ Changed hoist_invariants(PassContext& context);
 Changed unroll_loops(PassContext& context);
 Changed repeat_loops(PassContext& context);
 Changed carry_loads(PassContext& context);
+Changed step_counters(PassContext& context);
 Changed replace_idioms(PassContext& context);
 Changed version_loops(PassContext& context);
 Changed widen_counters(PassContext& context);

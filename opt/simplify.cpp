@@ -62,7 +62,10 @@ class Simplifier {
         dominators_(context.dominators()),
         table_(body_, context.scratch),
         known_(context.scratch, body_.value_ids().size()),
-        is_reached_(context.scratch, body_.block_ids().size()) {}
+        news_(context.scratch, body_.value_ids().size()),
+        is_reached_(context.scratch, body_.block_ids().size()) {
+    context.folded_as.resize(body_.instr_ids().size());
+  }
 
   Changed run() {
     is_reached_[kEntryBlock] = true;
@@ -182,8 +185,24 @@ class Simplifier {
         if (body_.integer_constant(body_.operand(id, 2)) == 0) erase(id);
         break;
       default:
-        if (body_[id].operand_count > Expression::kMostOperands || refold(id)) number(id);
+        if (body_[id].operand_count > Expression::kMostOperands || !may_fold(id) || refold(id)) number(id);
     }
+  }
+
+  // False if the instruction, and the definitions as deep below it as rules look, are as this pass last saw them.
+  bool may_fold(InstrId id) {
+    constexpr u8 kDeepestPattern = 3;
+    const Instr& instr = body_[id];
+    u64 hash = static_cast<u64>(instr.op);
+    u8 news = 0;
+    for (u32 i = 0; i < instr.operand_count; ++i) {
+      hash = hash * 0x10001 + instr.inline_operands[i].index;
+      if (news_.covers(instr.inline_operands[i])) news = std::max(news, news_[instr.inline_operands[i]]);
+    }
+    const u32 seen = static_cast<u32>(hash_combine(0, hash) >> 32);
+    if (std::exchange(context_.folded_as[id.index], seen) != seen) news = kDeepestPattern;
+    if (news > 0 && instr.result) news_[instr.result] = news - 1;
+    return news > 0;
   }
 
   // Returns whether the instruction is still there.
@@ -271,6 +290,7 @@ class Simplifier {
   const Dominators& dominators_;
   ValueTable table_;
   SideTable<ValueId, Known> known_;
+  SideTable<ValueId, u8> news_;  // how many levels of users may fold anew
   SideTable<BlockId, bool> is_reached_;
   BlockId block_;
   Changed changed_ = Changed::Nothing;

@@ -123,6 +123,19 @@ void describe_allocator(const Module& module, FuncId function, Summary& summary)
   summary = {.writes_anywhere = false, .returns_fresh = allocates, .written_params = 1, .captured_params = 0};
 }
 
+// Once the call is inlined, a slot that such a parameter points at can live in registers.
+u64 find_record_params(const Body& body) {
+  u64 others = 0;
+  for (const InstrId id : body.instr_ids()) {
+    const Instr& instr = body[id];
+    if (instr.op != Op::Br && !is_call(instr.op) && (instr.op != Op::Gep || instr.operand_count == 1)) continue;
+    for (const ValueId operand : body.operands(instr)) {
+      if (body[operand].block == kEntryBlock) others |= u64{1} << body[operand].position % 64;
+    }
+  }
+  return ~others;
+}
+
 // A site comes after its parent.
 u32 inlining_depth(const Body& body, Arena& scratch) {
   SideTable<InlineSiteId, u32> depths(scratch, body.inline_site_ids().size());
@@ -173,7 +186,9 @@ Changed summarize(PassContext& context) {
   callee.cost = code_size(body, context.order().blocks());
   find_summary(context, callee.summary, callee.calls_itself);
   describe_allocator(context.module, body.function(), callee.summary);
-  if (may_be_inlined(context.module, body, callee)) callee.body = compact_copy(context);
+  if (!may_be_inlined(context.module, body, callee)) return Changed::Nothing;
+  callee.body = compact_copy(context);
+  callee.record_params = find_record_params(*callee.body);
   return Changed::Nothing;
 }
 
