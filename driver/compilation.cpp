@@ -6,6 +6,7 @@
 #include "driver/runtime_setting.h"
 #include "frontend/lower/lower.h"
 #include "ir/text/text.h"
+#include "opt/legalize/legalize.h"
 
 namespace nx {
 namespace {
@@ -53,6 +54,16 @@ bool load_input(Compilation& compilation, SourceProvider& provider, Entry entry,
         lower_program(*compilation.program, compilation.sources, options.debug_info && options.level == 0);
   }
   return true;
+}
+
+void catch_input_errors(Compilation& compilation, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const MissingRoutine& missing) {
+    const std::string_view name = kRoutineNames[static_cast<size_t>(missing.routine)];
+    compilation.diagnostics.error({}, messages::kMissingRoutine, compilation.options.path, name)
+        .with_fix(fmt::format("define it, and add the line `routine {} @NAME`; `--emit ir` writes one", name));
+  }
 }
 
 std::string take_report(Compilation& compilation) {

@@ -2,6 +2,7 @@
 // `check_input` or `load_input` first, then build.h or run.h.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "frontend/frontend.h"
@@ -70,6 +71,9 @@ const SourceFile* read_input(Compilation& compilation, SourceProvider& provider)
 // Both give false after an error. The second also fills `bodies`.
 bool check_input(Compilation& compilation, SourceProvider& provider, Entry entry, u32 test_index = 0);
 bool load_input(Compilation& compilation, SourceProvider& provider, Entry entry, u32 test_index = 0);
+
+// Calls `work`, and turns what code generation finds wrong with the input into a diagnostic.
+void catch_input_errors(Compilation& compilation, const std::function<void()>& work);
 
 // The log, the diagnostics and the times since the last call, as they are shown on stderr.
 std::string take_report(Compilation& compilation);

@@ -26,6 +26,8 @@ inline constexpr Message kSectionOverlaps{"section-overlaps",
                                           "the section `{}` cannot start at {:#x}: other code reaches up to {:#x}"};
 inline constexpr Message kInternalError{"internal-error", "internal error: {}"};
 inline constexpr Message kNotForThisMachine{"not-for-this-machine", "code for {} cannot run in this process"};
+inline constexpr Message kMissingRoutine{"missing-routine",
+                                         "`{}` needs the routine `{}` on this target, and declares none"};
 inline constexpr Message kHostLacksFeatures{"host-lacks-features", "this processor lacks {}, which --cpu asks for"};
 inline constexpr Message kImportNotServed{"import-not-served", "`{}` is an import that `nxc run` does not provide"};
 inline constexpr Message kCannotRunJsModule{"cannot-run-js-module",

@@ -137,8 +137,7 @@ class Rewriter final : SpareRegisters {
   }
 
   ValueLoc fixed_location(const MachineOperand& operand) const {
-    const RegKind kind =
-        operand.vreg ? function_.vregs[operand.vreg].kind : RegKind{class_of(operand.fixed_reg()), 1};
+    const RegKind kind = operand.vreg ? function_.vregs[operand.vreg].kind : RegKind{class_of(operand.fixed_reg()), 1};
     return ValueLoc::in_register(kind, operand.fixed_reg());
   }
 

@@ -91,7 +91,8 @@ class CallTable {
     std::string text;
     const auto add = [&](FuncId function, Location place) {
       if (place.line == 0 || module_.files[place.file].starts_with("std/runtime/")) return;
-      text += fmt::format("  in {} at {}:{}:{}\n", module_.name_of(function), module_.files[place.file], place.line, place.column);
+      text += fmt::format("  in {} at {}:{}:{}\n", module_.name_of(function), module_.files[place.file], place.line,
+                          place.column);
     };
     Location place = row.location;
     for (InlineSiteId site = row.inline_site; site; site = code.inline_sites[site].parent) {
@@ -131,7 +132,10 @@ void add_call_table(Object& object, const Module& module, const CompiledProgram&
 
   const std::vector<u8> bytes = table.bytes();
   Section& section = object.sections[SectionKind::ReadOnly];
-  *symbol = {.name = symbol->name, .section = SectionKind::ReadOnly, .offset = align_up(section.size, 4), .size = bytes.size()};
+  *symbol = {.name = symbol->name,
+             .section = SectionKind::ReadOnly,
+             .offset = align_up(section.size, 4),
+             .size = bytes.size()};
   section.bytes.resize(symbol->offset);
   section.bytes.insert(section.bytes.end(), bytes.begin(), bytes.end());
   section.size = section.bytes.size();

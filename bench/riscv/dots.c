@@ -25,7 +25,9 @@ static vfloat32m2_t group(const uint8_t* a, int k) {
   return __riscv_vfcvt_f(__riscv_vsext_vf4(__riscv_vle8_v_i8mf2((const int8_t*)a + 8 * k, 8), 8), 8);
 }
 
-static vfloat32m2_t product(const uint8_t* a, const float* x, int k) { return __riscv_vfmul(group(a, k), load8(x + 8 * k), 8); }
+static vfloat32m2_t product(const uint8_t* a, const float* x, int k) {
+  return __riscv_vfmul(group(a, k), load8(x + 8 * k), 8);
+}
 
 static vfloat32m2_t add_block(vfloat32m2_t sums, const uint8_t* a, const float* x, float scale) {
   vfloat32m2_t total = product(a, x, 0);
@@ -66,7 +68,8 @@ KERNEL(i16_dot) {
   const int16_t* other = h + 256;
   for (size_t left = 256, step; left > 0; left -= step, h += step, other += step) {
     step = __riscv_vsetvl_e16m4(left);
-    sum = __riscv_vwredsum(__riscv_vwmul(__riscv_vle16_v_i16m4(h, step), __riscv_vle16_v_i16m4(other, step), step), sum, step);
+    sum = __riscv_vwredsum(__riscv_vwmul(__riscv_vle16_v_i16m4(h, step), __riscv_vle16_v_i16m4(other, step), step), sum,
+                           step);
   }
   *(int64_t*)o = __riscv_vmv_x(sum);
 }

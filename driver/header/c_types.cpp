@@ -103,7 +103,8 @@ void CTypes::define(SourceTypeId id) {
   if (!defined_.insert(id).second) return;
   const bool was_defining = std::exchange(is_defining_, true);
   define_parts(id);
-  const std::string text = c_comment(doc_of(id)) + type_definition(id) + (program_.types.is_enum(id) ? enum_constants(id) : "");
+  const std::string text =
+      c_comment(doc_of(id)) + type_definition(id) + (program_.types.is_enum(id) ? enum_constants(id) : "");
   definitions_ += once_only(name_of(id), text);
   is_defining_ = was_defining;
 }
@@ -112,7 +113,8 @@ std::string CTypes::type_definition(SourceTypeId id) {
   const front::SourceTypes& types = program_.types;
   const SourceType& type = types[id];
   const std::string name = name_of(id);
-  if (type.kind == SourceTypeKind::Enum) return fmt::format("typedef {} {};\n", spell_number(types[type.element]), name);
+  if (type.kind == SourceTypeKind::Enum)
+    return fmt::format("typedef {} {};\n", spell_number(types[type.element]), name);
   // C has no type of no bytes, so such a struct stays incomplete.
   if (type.size == 0) return fmt::format("typedef struct {0} {0};\n", name);
 

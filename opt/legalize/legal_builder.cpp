@@ -145,7 +145,7 @@ ValueId LegalBuilder::pick_lanes(TypeId type, ValueId a, ValueId b, u32 first, u
 
 ValueId LegalBuilder::call(Routine routine, const Step& step) {
   const FuncId callee = builder_.module().routine(routine);
-  if (!callee) internal_error("the module lacks the routine `{}`", kRoutineNames[static_cast<size_t>(routine)]);
+  if (!callee) throw MissingRoutine{routine};
   const IdRange<ValueId> results = builder_.call(callee, operands_of(step));
   return results.size() == 0 ? ValueId() : results[0];
 }

@@ -8,6 +8,11 @@
 
 namespace nx {
 
+// Thrown for text IR that was written without the part of the runtime that one of its operations needs.
+struct MissingRoutine {
+  Routine routine;
+};
+
 // Returns whether it changed anything. It may add blocks, and calls to the module's memory and `fma` routines.
 // Every block must be reachable. Operands must be resolved, and are afterwards.
 bool legalize(const Module& module, Body& body, Arena& scratch);

@@ -28,13 +28,13 @@ class RandomFunction {
  private:
   static constexpr u32 kDeepestNesting = 4;
   static constexpr std::array<RegKind, 8> kKinds{{kInt,
-                                                    {RegClass::Float, 4},
-                                                    {RegClass::Float, 32},
-                                                    kInt,
-                                                    {RegClass::Group, 1},
-                                                    {RegClass::Group, 2},
-                                                    {RegClass::Group, 4},
-                                                    {RegClass::Group, 8}}};
+                                                  {RegClass::Float, 4},
+                                                  {RegClass::Float, 32},
+                                                  kInt,
+                                                  {RegClass::Group, 1},
+                                                  {RegClass::Group, 2},
+                                                  {RegClass::Group, 4},
+                                                  {RegClass::Group, 8}}};
 
   u32 below(size_t limit) {
     state_ = hash_combine(state_, 1);

@@ -50,7 +50,8 @@ function positionAfter(name, before) {
   const lines = text.slice(0, text.indexOf(before) + before.length).split(/\r\n|\r|\n/);
   return { line: lines.length - 1, character: lines.at(-1).length };
 }
-const askAfter = (method, name, before, more = {}) => ask(method, name, { position: positionAfter(name, before), ...more });
+const askAfter = (method, name, before, more = {}) =>
+  ask(method, name, { position: positionAfter(name, before), ...more });
 
 async function open(name, text) {
   texts.set(name, text);
@@ -88,7 +89,10 @@ test('errors come and go as one types, at UTF-16 positions and with any line end
     assert.deepEqual(await diagnosticsOf('main.nx'), []);
     await insert('main.nx', '{}", point', 's');
     const [error, ...more] = await diagnosticsOf('main.nx');
-    assert.deepEqual(error.range, { start: positionAfter('main.nx', '{}", '), end: positionAfter('main.nx', '{}", points') });
+    assert.deepEqual(error.range, {
+      start: positionAfter('main.nx', '{}", '),
+      end: positionAfter('main.nx', '{}", points'),
+    });
     assert.match(error.message, /Fix: .*point/);
     assert.deepEqual(more, []);
   }

@@ -57,7 +57,8 @@ class Generator:
         if scalar[0] == "f":
             return str(self.random.randrange(-4000, 4000) / 8)
         bits = int(scalar[1:])
-        return hex(self.random.getrandbits(bits)) if scalar[0] == "u" else str(self.random.getrandbits(bits) - (1 << bits - 1))
+        number = self.random.getrandbits(bits)
+        return hex(number) if scalar[0] == "u" else str(number - (1 << bits - 1))
 
     def values(self, name, type):
         """Statements that set a variable, and statements that check it. Both languages spell them alike."""
@@ -112,7 +113,8 @@ class Abi(ToolTest):
         for seed in range(8 if IS_FULL else 1):
             nx, c = Generator(seed).programs(40)
             for level in ("-O0", "-O2"):
-                self.nxc("build", self.write("a.nx", nx), "--emit", "obj", "--verify", level, "-o", f"nx{level}.o", *options)
+                self.nxc("build", self.write("a.nx", nx), "--emit", "obj", "--verify", level, "-o", f"nx{level}.o",
+                         *options)
             for compiler in compilers:
                 self.quiet(*compiler, "-O1", "-w", "-fPIE", "-c", self.write("a.c", c))
                 for level in ("-O0", "-O2"):

@@ -39,7 +39,8 @@ class Usage(ToolTest):
             self.assertEqual(self.quiet("bash", "-c", script, "-", "nxc", *words), wanted + "\n")
 
     def test_generated_pages_are_current(self):
-        self.assertEqual(self.nxc("ops", "--markdown").stdout, (ROOT / "docs/opcodes.md").read_text(), "run `make docs`")
+        self.assertEqual(self.nxc("ops", "--markdown").stdout, (ROOT / "docs/opcodes.md").read_text(),
+                         "run `make docs`")
         self.assertEqual(self.nxc("doc", "--std").stdout, (ROOT / "docs/std.md").read_text(), "run `make docs`")
 
     def test_opcodes_as_json(self):
@@ -75,6 +76,11 @@ class WrongInput(ToolTest):
             for command in ("run", "build"):
                 with self.subTest(name=name, command=command):
                     self.assertRegex(self.nxc(command, name, status=1, timeout=20).stderr, f"error: .*{cause}")
+
+    def test_text_ir_without_a_routine_that_it_needs(self):
+        self.write("a.nxir", 'nxir 1\ntarget "x86_64-linux" features="+sse2"\n'
+                   "func @f(%x: f64) -> f64 export {\nb0:\n%y: f64 = ffma %x, %x, %x\nreturn %y\n}\n")
+        self.assertIn("fma_f64", self.nxc("build", "a.nxir", "--emit", "obj", status=1).stderr)
 
     def test_files_as_people_save_them(self):
         library = "// café ☕\nfunc at(xs: []const i64, i: i64) -> i64 {\n\treturn xs[i]\n}"

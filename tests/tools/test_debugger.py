@@ -28,8 +28,10 @@ BRIDGE = "long through_c(long (*callback)(long), long n) { return callback(n) + 
 COMMANDS = ["break a.nx:12", "continue", "print n", "print point", "tbreak 14", "continue", "print n", "print point.x",
             "print *part.ptr@part.len", "print text", "print colour", "next", "print total", "backtrace",
             "set variable point.x = 0", "continue"]
-SHOWN = [r"Breakpoint 1, inner \(n=4\) at a.nx:12", r"\$1 = 7\n", r"\$2 = {x = 3, y = 0.5}", r"\$3 = 4\n", r"\$4 = 10\n",
-         r"\$5 = {20, 30}", r'\$6 = {ptr = 0x\w+ (<.*> )?"hello", len = 5}', r"\$7 = Green", r"15\s+return n", r"\$8 = 10\n",
+SHOWN = [r"Breakpoint 1, inner \(n=4\) at a.nx:12", r"\$1 = 7\n", r"\$2 = {x = 3, y = 0.5}", r"\$3 = 4\n",
+         r"\$4 = 10\n",
+         r"\$5 = {20, 30}", r'\$6 = {ptr = 0x\w+ (<.*> )?"hello", len = 5}', r"\$7 = Green", r"15\s+return n",
+         r"\$8 = 10\n",
          r"#0 +inner \(n=4\) at a.nx:15\n#1 .* in through_c .* at bridge.c:1\n#2 .* in outer \(n=4\) at a.nx:17\n"
          r"#3 .* in main.* at a.nx:19", r"exited with code 040"]
 

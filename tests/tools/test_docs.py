@@ -45,7 +45,8 @@ class Docs(ToolTest):
         self.call("cmake", "--install", NXC.parent, "--prefix", self.prefix)
         for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
             self.setUp()
-            for name, target in (("build", NXC.parent), ("examples", ROOT / "examples"), ("README.md", ROOT / "README.md")):
+            for name, target in (("build", NXC.parent), ("examples", ROOT / "examples"),
+                                 ("README.md", ROOT / "README.md")):
                 (self.folder / name).symlink_to(target)
             for language, name, text in re.findall(r"^```(\w*) ?(\S*)\n(.*?)^```$", page.read_text(), re.M | re.S):
                 with self.subTest(page=page.name, block=text[:60]):

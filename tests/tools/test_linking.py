@@ -92,7 +92,8 @@ class Libraries(ToolTest):
 
     def test_riscv_objects(self):
         self.build("obj", "-g", *RISCV)
-        for compiler in (["riscv64-linux-gnu-gcc"], ["clang", "--target=riscv64-linux-gnu", "-fuse-ld=lld", "-mno-relax"]):
+        for compiler in (["riscv64-linux-gnu-gcc"],
+                         ["clang", "--target=riscv64-linux-gnu", "-fuse-ld=lld", "-mno-relax"]):
             with self.subTest(compiler):
                 self.quiet(*compiler, "-w", "-fPIE", "-DONE_RUNTIME", "-c", "user.c")
                 self.quiet("riscv64-linux-gnu-gcc", "-pie", "user.o", "library.o", "other.o", "-o", "user")

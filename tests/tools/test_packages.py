@@ -24,14 +24,16 @@ class PackageTest(ToolTest):
         then()
         self.call("cmake", "--build", "build", "--target", "user", "sha256sum", timeout=3000)
         self.call("build/user", status=14)
-        self.assertEqual(self.quiet("build/sha256sum", "user.c"), f"{hashlib.sha256(USER.encode()).hexdigest()}  user.c\n")
+        self.assertEqual(self.quiet("build/sha256sum", "user.c"),
+                         f"{hashlib.sha256(USER.encode()).hexdigest()}  user.c\n")
         self.write("factor.nx", "const FACTOR = 3\n")
         self.call("cmake", "--build", "build", "--target", "user")
         self.call("build/user", status=21)
 
     def check_prefix(self, prefix):
         self.check_project("find_package(Nx REQUIRED)", f"-DCMAKE_PREFIX_PATH={prefix}")
-        flags = self.call("pkg-config", "--cflags", "--libs", "libnx", env={"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"})
+        flags = self.call("pkg-config", "--cflags", "--libs", "libnx",
+                          env={"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"})
         self.quiet("gcc", prefix / "share/doc/nxc/examples/interop/jit.c", *flags.stdout.split(), "-o", "jit")
         self.assertIn("f(3) = 6", self.call("./jit", "x + x", env={"LD_LIBRARY_PATH": f"{prefix}/lib"}).stdout)
         self.assertIn("nxc build", (prefix / "share/man/man1/nxc.1").read_text())
@@ -57,5 +59,6 @@ class Fetched(PackageTest):
         revision = self.quiet("git", "-C", "checkout", "rev-parse", "HEAD").strip()
         self.check_project(f"""include(FetchContent)
             FetchContent_Declare(nxc GIT_REPOSITORY file://{self.folder}/checkout GIT_TAG {revision})
-            FetchContent_MakeAvailable(nxc)""", "-DCMAKE_BUILD_TYPE=Unoptimized", "-DFETCHCONTENT_UPDATES_DISCONNECTED=ON",
+            FetchContent_MakeAvailable(nxc)""", "-DCMAKE_BUILD_TYPE=Unoptimized",
+                           "-DFETCHCONTENT_UPDATES_DISCONNECTED=ON",
                            then=lambda: shutil.rmtree(self.folder / "checkout"))

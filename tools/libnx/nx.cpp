@@ -112,7 +112,9 @@ NxModule* nx_compile(const char* name, const char* source, size_t size, const ch
   nx::Compilation compilation{{.path = name != nullptr ? name : "input.nx"}};
   try {
     const std::string_view text = source != nullptr ? std::string_view(source, size) : "";
-    if (nx::apply_library_options(compilation, options)) nx::load_module(*module, compilation, text);
+    if (nx::apply_library_options(compilation, options)) {
+      nx::catch_input_errors(compilation, [&] { nx::load_module(*module, compilation, text); });
+    }
   } catch (const nx::InternalError& error) {
     compilation.diagnostics.error({}, nx::messages::kInternalError, error.message);
   }

@@ -65,7 +65,8 @@ void add_keywords_and_intrinsics(Json& items, std::set<std::string_view>& seen) 
   for (const Op op : all_ops()) {
     const OpInfo& row = op_info(op);
     if (row.builtin.empty() || !seen.insert(row.builtin).second) continue;
-    items.push_back({{"label", row.builtin}, {"kind", kFunctionItem}, {"detail", signature_text(row)}, {"documentation", row.doc}});
+    items.push_back(
+        {{"label", row.builtin}, {"kind", kFunctionItem}, {"detail", signature_text(row)}, {"documentation", row.doc}});
   }
 }
 
@@ -73,7 +74,8 @@ Json intrinsic_signatures(std::string_view name) {
   Json signatures = Json::array();
   for (const Op op : all_ops()) {
     const OpInfo& row = op_info(op);
-    if (row.builtin == name) signatures.push_back({{"label", std::string(name) + signature_text(row)}, {"documentation", row.doc}});
+    if (row.builtin == name)
+      signatures.push_back({{"label", std::string(name) + signature_text(row)}, {"documentation", row.doc}});
   }
   return signatures;
 }
@@ -85,7 +87,8 @@ Json declared_signatures(const Analysis& analysis, const Candidate& callee, bool
   Json parameters = Json::array();
   if (tree.kind(node) == NodeKind::Function) {
     for (const front::NodeId parameter : tree.function_parts(node).parameters) {
-      if (!has_receiver || tree.text(parameter) != "self") parameters.push_back({{"label", declaration_heading(tree, parameter)}});
+      if (!has_receiver || tree.text(parameter) != "self")
+        parameters.push_back({{"label", declaration_heading(tree, parameter)}});
     }
   }
   return Json::array({{{"label", declaration_heading(tree, node)},
@@ -109,7 +112,8 @@ u32 count_commas(const front::SyntaxTree& tree, TokenId opener, TokenId last) {
 Json complete(const Request& request) {
   const front::SyntaxTree& tree = request.analysis.tree(request.analysis.root);
   TokenId before = request.analysis.token_before(request.cursor());
-  const bool is_in_word = before && tree.tokens[before].kind <= TokenKind::Name && tree.token_span(before).end >= request.cursor();
+  const bool is_in_word =
+      before && tree.tokens[before].kind <= TokenKind::Name && tree.token_span(before).end >= request.cursor();
   if (is_in_word) before = previous_token(before);
   const bool follows_dot = before && tree.tokens[before].kind == TokenKind::Dot;
   return with_scope(request, [&](const Scope& scope) {
@@ -135,7 +139,8 @@ Json signature_help(const Request& request) {
     Json signatures = intrinsic_signatures(tree.text(tree.token_span(name)));
     if (signatures.empty()) {
       const TokenId dot = previous_token(name);
-      const bool has_receiver = dot && tree.tokens[dot].kind == TokenKind::Dot && !scope.meaning_of(previous_token(dot)).record;
+      const bool has_receiver =
+          dot && tree.tokens[dot].kind == TokenKind::Dot && !scope.meaning_of(previous_token(dot)).record;
       signatures = declared_signatures(scope.known(), scope.meaning_of(name), has_receiver);
     }
     if (signatures.empty()) return nullptr;

@@ -19,7 +19,8 @@ std::string describe_reference(const Analysis& analysis, const front::Reference&
   const front::SyntaxTree& tree = analysis.tree(reference.declaration.file);
   const front::NodeKind kind = tree.kind(node);
   const bool is_variable = (kind == Let || kind == Var) && !type.empty();
-  const std::string heading = is_variable ? (kind == Let ? "let " : "var ") + typed_name : declaration_heading(tree, node);
+  const std::string heading =
+      is_variable ? (kind == Let ? "let " : "var ") + typed_name : declaration_heading(tree, node);
   const std::string doc = doc_comment(tree, node);
   return code_block(heading) + (doc.empty() ? "" : "\n\n" + doc);
 }
@@ -32,9 +33,9 @@ std::string describe_intrinsic(std::string_view name) {
     const OpInfo& row = op_info(op);
     if (row.builtin != name) continue;
     text += fmt::format("{}{}\n\n{}\n\nx86_64: {}; riscv64: {}; wasm32: {}; GPU: {}", text.empty() ? "" : "\n\n---\n\n",
-                        code_block(std::string(name) + signature_text(row)), row.doc, offer_text(row.support, Arch::X86),
-                        offer_text(row.support, Arch::Riscv), offer_text(row.support, Arch::Wasm),
-                        offer_text(row.support, Arch::Gpu));
+                        code_block(std::string(name) + signature_text(row)), row.doc,
+                        offer_text(row.support, Arch::X86), offer_text(row.support, Arch::Riscv),
+                        offer_text(row.support, Arch::Wasm), offer_text(row.support, Arch::Gpu));
   }
   return text;
 }

@@ -39,7 +39,8 @@ bool is_local_to_function(const Analysis& analysis, Span declaration) {
 // Imports only lead downwards, so each file that spells the name is checked as a program of its own.
 Uses find_uses(const Request& request, const front::Reference& name, bool with_declaration) {
   const Analysis& analysis = request.analysis;
-  const DeclarationPlace declaration{normal_path(analysis.sources[name.declaration.file].path()), name.declaration.begin};
+  const DeclarationPlace declaration{normal_path(analysis.sources[name.declaration.file].path()),
+                                     name.declaration.begin};
   Uses uses;
   add_uses(request.workspace, analysis, declaration, with_declaration, uses);
   if (is_local_to_function(analysis, name.declaration)) return uses;

@@ -22,7 +22,8 @@ u32 utf16_units(char byte) {
 Json position_of(const SourceFile& file, u32 offset) {
   const u32 line = file.locate(offset).line;
   u32 units = 0;
-  for (u32 at = file.line_start(line); at < offset && at < file.text().size(); ++at) units += utf16_units(file.text()[at]);
+  for (u32 at = file.line_start(line); at < offset && at < file.text().size(); ++at)
+    units += utf16_units(file.text()[at]);
   return {{"line", line - 1}, {"character", units}};
 }
 
@@ -62,7 +63,9 @@ std::string path_of_uri(std::string_view uri) {
   std::string path;
   for (size_t at = uri.find('/', kFileScheme.size()); at < uri.size(); ++at) {
     u8 byte = static_cast<u8>(uri[at]);
-    if (byte == '%' && at + 2 < uri.size() && std::from_chars(&uri[at + 1], &uri[at + 2] + 1, byte, 16).ec == std::errc()) at += 2;
+    if (byte == '%' && at + 2 < uri.size() &&
+        std::from_chars(&uri[at + 1], &uri[at + 2] + 1, byte, 16).ec == std::errc())
+      at += 2;
     path += static_cast<char>(byte);
   }
   return path;
@@ -72,7 +75,8 @@ std::string uri_of_path(std::string_view path) {
   if (!path.starts_with('/')) return std::string(path);
   std::string uri(kFileScheme);
   for (const char letter : path) {
-    const bool is_plain = std::isalnum(static_cast<u8>(letter)) != 0 || std::string_view("/-._~").find(letter) != std::string_view::npos;
+    const bool is_plain =
+        std::isalnum(static_cast<u8>(letter)) != 0 || std::string_view("/-._~").find(letter) != std::string_view::npos;
     uri += is_plain ? std::string(1, letter) : fmt::format("%{:02X}", static_cast<u8>(letter));
   }
   return uri;

@@ -65,8 +65,10 @@ void Scope::add_declarations(std::vector<Candidate>& found, FileId file, Declara
     const std::string_view name = program_.names[declaration.name];
     if (declaration.file != file || (file && declaration.owner != owner)) continue;
     if (file != known_.root && (name.starts_with('_') || name == "main")) continue;
-    const Span span = declaration.node ? known_.tree(file).token_span(known_.tree(file)[declaration.node].token) : Span{};
-    const bool is_record = declaration.kind == front::DeclarationKind::Struct || declaration.kind == front::DeclarationKind::Enum;
+    const Span span =
+        declaration.node ? known_.tree(file).token_span(known_.tree(file)[declaration.node].token) : Span{};
+    const bool is_record =
+        declaration.kind == front::DeclarationKind::Struct || declaration.kind == front::DeclarationKind::Enum;
     found.push_back({name, span, type_declared_at(span), is_record ? id : DeclarationId()});
   }
 }
@@ -91,7 +93,8 @@ std::vector<Candidate> Scope::members_of(const Candidate& owner) const {
   if (owner.module || owner.record || !owner.type) return found;
 
   const front::SourceTypes& types = program_.types;
-  const front::SourceTypeId type = types.kind(owner.type) == SourceTypeKind::Pointer ? types[owner.type].element : owner.type;
+  const front::SourceTypeId type =
+      types.kind(owner.type) == SourceTypeKind::Pointer ? types[owner.type].element : owner.type;
   const SourceTypeKind shape = types.kind(type);
   if (shape == SourceTypeKind::Slice) found.push_back({"ptr"});
   if (shape == SourceTypeKind::Slice || shape == SourceTypeKind::Array || shape == SourceTypeKind::Vector) {
@@ -154,7 +157,8 @@ front::SourceTypeId Scope::type_declared_at(Span name) const {
   const auto place = [](Span span) { return std::pair(span.file.index, span.begin); };
   const std::vector<front::Reference>& references = known_.index.references;
   const auto found = std::ranges::lower_bound(references, place(name), {}, [&](auto& any) { return place(any.use); });
-  const bool is_declaration = found != references.end() && place(found->use) == place(name) && place(found->declaration) == place(name);
+  const bool is_declaration =
+      found != references.end() && place(found->use) == place(name) && place(found->declaration) == place(name);
   return is_declaration ? found->type : front::SourceTypeId();
 }
 

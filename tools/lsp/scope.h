@@ -37,7 +37,9 @@ class Scope {
   void add_record_members(std::vector<Candidate>& found, front::DeclarationId record, front::NodeKind kind) const;
   FileId imported_file(front::NodeId import) const;
   front::SourceTypeId type_declared_at(Span name) const;
-  front::TokenKind kind(front::TokenId token) const { return token ? tokens_.tokens[token].kind : front::TokenKind::End; }
+  front::TokenKind kind(front::TokenId token) const {
+    return token ? tokens_.tokens[token].kind : front::TokenKind::End;
+  }
 
   const Analysis& typed_;
   const Analysis& known_;

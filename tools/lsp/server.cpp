@@ -74,7 +74,8 @@ class Server {
       write_message(out_, {{"id", id}, {"error", {{"code", code}, {"message", text}}}});
     };
     if (!message.is_object()) {
-      return fail(message.is_discarded() ? RequestError::kNotJson : RequestError::kWrongRequest, "this is no JSON object");
+      return fail(message.is_discarded() ? RequestError::kNotJson : RequestError::kWrongRequest,
+                  "this is no JSON object");
     }
     if (!message.contains("method")) return;
     try {
@@ -99,7 +100,8 @@ class Server {
       return nullptr;
     }
     const auto* found = std::ranges::find(kDocumentMethods, method, &DocumentMethod::name);
-    if (found == std::end(kDocumentMethods)) throw RequestError{RequestError::kUnknownMethod, "unknown method " + method};
+    if (found == std::end(kDocumentMethods))
+      throw RequestError{RequestError::kUnknownMethod, "unknown method " + method};
     return found->answer({workspace_, workspace_.analysis_of(document_path(parameters)), parameters});
   }
 

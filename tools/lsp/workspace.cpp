@@ -20,7 +20,8 @@ std::string cache_folder() {
 void list_sources(const std::string& folder, std::vector<std::string>& paths) {
   std::error_code error;
   fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error);
-  for (u32 count = 0; !error && entry != fs::end(entry) && count < kMostEntriesSearched; entry.increment(error), ++count) {
+  for (u32 count = 0; !error && entry != fs::end(entry) && count < kMostEntriesSearched;
+       entry.increment(error), ++count) {
     const std::string name = entry->path().filename();
     if (name.starts_with('.') || name == "node_modules") entry.disable_recursion_pending();
     if (name.ends_with(".nx")) paths.push_back(normal_path(entry->path()));
@@ -38,7 +39,8 @@ std::string normal_path(const std::string& path) {
 
 FileContents Workspace::read_file(const std::string& path) {
   const std::string normal = normal_path(path);
-  if (stand_in_.second != nullptr && stand_in_.first == normal) return {FileContents::Status::Read, *stand_in_.second, normal};
+  if (stand_in_.second != nullptr && stand_in_.first == normal)
+    return {FileContents::Status::Read, *stand_in_.second, normal};
   const auto open = documents.find(normal);
   if (open != documents.end()) return {FileContents::Status::Read, open->second.text, normal};
   return DiskSources().read_file(path);
@@ -99,7 +101,8 @@ std::string Workspace::uri_of(const SourceFile& file) const {
   std::error_code error;
   fs::create_directories(copy.parent_path(), error);
   Diagnostics unheard;
-  const bool is_there = DiskSources().read_file(copy).bytes == file.text() || write_output(copy, file.text(), FileMode::Plain, unheard);
+  const bool is_there =
+      DiskSources().read_file(copy).bytes == file.text() || write_output(copy, file.text(), FileMode::Plain, unheard);
   return is_there ? uri_of_path(copy.native()) : "";
 }
 

@@ -28,7 +28,11 @@ int catch_internal_errors(const std::function<int()>& work) {
 
 int with_compilation(const Options& options, const std::function<std::optional<int>(Compilation&)>& work) {
   Compilation compilation{options};
-  const int status = catch_internal_errors([&] { return work(compilation).value_or(kInputError); });
+  const int status = catch_internal_errors([&] {
+    std::optional<int> result;
+    catch_input_errors(compilation, [&] { result = work(compilation); });
+    return result.value_or(kInputError);
+  });
   write_all(STDERR_FILENO, take_report(compilation));
   return status;
 }
