@@ -1,7 +1,7 @@
 // regalloc/symbolic_state.h: for the checker, which virtual registers each register and spill slot is known to hold.
 #pragma once
 
-#include <compare>
+#include <tuple>
 
 #include "regalloc/allocation.h"
 
@@ -13,7 +13,10 @@ struct HeldFact {
   u32 vreg = 0;
   u8 extent = 0;  // how many of the value's bytes are there; in class Group, which of its registers
 
-  auto operator<=>(const HeldFact&) const = default;
+  bool operator==(const HeldFact&) const = default;
+  bool operator<(const HeldFact& other) const {
+    return std::tie(cell, vreg, extent) < std::tie(other.cell, other.vreg, other.extent);
+  }
 };
 
 class SymbolicState {
