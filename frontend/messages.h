@@ -176,6 +176,20 @@ inline constexpr Message kNotInKernel{"not-in-kernel", "a kernel cannot {}"};
 inline constexpr Message kOnlyInKernel{"only-in-kernel",
                                        "`{}` exists only in a kernel, and the host reaches this code"};
 
+// Vertex and fragment stages.
+inline constexpr Message kBadStage{"bad-stage", "a stage cannot be {}"};
+inline constexpr Message kStageInputs{"stage-inputs", "a stage's first parameter is a struct of its inputs, not `{}`"};
+inline constexpr Message kStageBuiltIns{"stage-built-ins", "`{}` can be a parameter only once, and of a {} stage"};
+inline constexpr Message kLocationType{"location-type", "an input or output of a stage cannot be `{}`"};
+inline constexpr Message kBuiltInType{"built-in-type", "the field `{}` is built in, and must be `{}`, not `{}`"};
+inline constexpr Message kNoPosition{"no-position", "a vertex stage returns a position, which `{}` lacks"};
+inline constexpr Message kFragmentResult{"fragment-result", "a fragment stage cannot return `{}`"};
+inline constexpr Message kStageLimit{"stage-limit", "a {} stage may have {} {}, not {}"};
+inline constexpr Message kStageWritesSlice{"stage-writes-slice", "a stage can only read a slice"};
+inline constexpr Message kStageCalled{"stage-called", "`{}` is a stage, which code on a GPU cannot call"};
+inline constexpr Message kNotInStage{"not-in-stage", "a {} stage cannot {}"};
+inline constexpr Message kOnlyInStage{"only-in-stage", "`{}` exists only in a stage on a GPU, and the host reaches this code"};
+
 // Statements.
 inline constexpr Message kUnusedValue{"unused-value", "the value of this expression is not used"};
 inline constexpr Message kDroppedResult{"dropped-result", "this `Result` is dropped, and its error with it"};

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ir/records.h"
+#include "ir/stage.h"
 
 namespace nx {
 
@@ -80,6 +81,9 @@ struct Kernel {
   std::array<u32, 3> threads{1, 1, 1};  // of a block
   u32 argument_bytes = 0;
   std::vector<KernelParam> params;
+  StageInterface interface;  // of a vertex or fragment stage, whose other parameters are in `params`
+
+  bool is_stage() const { return interface.stage != Stage::Compute; }
 };
 
 struct Module {

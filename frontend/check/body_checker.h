@@ -349,6 +349,10 @@ class BodyChecker {
   SourceTypeId check_indexed_atomic(NodeId call, const OpInfo& first);
   bool check_shuffled_struct(NodeId call, SourceTypeId type);
 
+  // stages.cpp
+  void check_stage_signature(Stage stage, Instance& instance, TypeList parameters, SourceTypeId result);
+  void check_stage_argument(NodeId spelling, SourceTypeId type);
+
   // statements.cpp. Those that return a bool say whether the end of the statement can be reached.
   bool check_block(NodeId block);
   bool check_statement(NodeId node);

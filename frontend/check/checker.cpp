@@ -62,6 +62,7 @@ void Checker::check_declarations() {
 
 void Checker::check_declaration(DeclarationId declaration) {
   const Declaration found = program.declarations[declaration];
+  if (found.kind == DeclarationKind::Function && stage_of(declaration) != Stage::Compute) return check_stage(declaration);
   if (!type_parameters(declaration).empty() || (found.owner && !type_parameters(found.owner).empty())) return;
   if (found.name == known_name("main") && found.kind == DeclarationKind::Function && !found.owner &&
       found.file != root_) {
@@ -79,7 +80,9 @@ void Checker::choose_entry() {
   }
   const DeclarationId main = find_own(root_, known_name("main"));
   const bool has_main = main && program.declarations[main].kind == DeclarationKind::Function;
-  if (has_main && declarations_[main].value.type != kErrorType) {
+  if (has_main && stage_of(main) != Stage::Compute) {
+    error({name_span(main)}, kBadStage, {"`main`"}).with_fix("give it another name");
+  } else if (has_main && declarations_[main].value.type != kErrorType) {
     const SourceTypeId type = declarations_[main].value.type;
     const SourceTypeId result = types[type].element;
     const InstanceId instance(declarations_[main].value.reference);

@@ -143,6 +143,11 @@ class Checker {
   bool is_kernel(DeclarationId function) const;
   InstanceId need_runtime(RuntimeFunction function);
 
+  // stages.cpp
+  // Stage::Compute for any function that is no stage.
+  Stage stage_of(DeclarationId function) const;
+  void check_stage(DeclarationId function);
+
   Program& program;
   const SourceTypes& types;
   TypeTable type_table;

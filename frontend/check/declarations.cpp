@@ -9,7 +9,7 @@ namespace {
 
 constexpr u32 kLargestAlignment = 4096;
 constexpr std::string_view kFunctionAttributes[] = {"inline", "noinline",  "unchecked", "cpu",
-                                                    "kernel", "interrupt", "section"};
+                                                    "kernel", "interrupt", "section", "vertex", "fragment"};
 constexpr std::string_view kDataAttributes[] = {"align", "shared"};
 
 Linkage linkage_of(const Node& node) {
@@ -43,6 +43,8 @@ SourceTypeId BodyChecker::check_signature(DeclarationId function, Instance& inst
   const SourceTypeId result = parts.result && !instance.never_returns ? resolve_result_type(parts.result) : kVoidType;
   if (is_foreign) check_foreign_type(parts.result, result);
   if (instance.is_kernel()) check_kernel_signature(instance, parameters);
+  if (const Stage stage = checker_.stage_of(function); instance.is_for_gpu && stage != Stage::Compute)
+    check_stage_signature(stage, instance, parameters, result);
   if (instance.is_interrupt) check_interrupt(instance.node, parameters, result);
   // A copy in a caller would lie outside the section.
   if (instance.linkage == Linkage::Extern) instance.section.clear();
@@ -103,6 +105,8 @@ void BodyChecker::check_function_attribute(NodeId attribute, Instance& instance)
     instance.is_unchecked |= has_arguments(attribute, 0);
   } else if (name == "kernel") {
     check_kernel_attribute(attribute, instance);
+  } else if (name == "vertex" || name == "fragment") {
+    has_arguments(attribute, 0);
   } else if (name == "interrupt") {
     instance.is_interrupt |= has_arguments(attribute, 0);
   } else if (name == "section") {

@@ -36,6 +36,19 @@ bool compares_text(const Instance& instance, NodeId node) {
   return false;
 }
 
+bool is_for_fragments(Op op) { return op == Op::GpuDpdx || op == Op::GpuDpdy || op == Op::GpuTextureSample; }
+
+bool is_for_stages(Op op) {
+  return is_for_fragments(op) || op == Op::GpuTextureSampleLevel || op == Op::GpuTextureLoad || op == Op::GpuTextureSize;
+}
+
+// A stage has no block, subgroup or memory to write, so of a kernel's intrinsics only the math is left.
+bool is_allowed(Op op, Stage stage) {
+  if (is_for_fragments(op)) return stage == Stage::Fragment;
+  if (is_for_stages(op)) return stage != Stage::Compute;
+  return stage == Stage::Compute || op_info(op).family != Family::Gpu || is_pure(op);
+}
+
 // What some roots reach, and for each function the call through which it was first reached.
 struct Reach {
   struct Link {
@@ -70,6 +83,7 @@ class KernelRules {
   explicit KernelRules(Checker& checker) : checker_(checker), program_(checker.program) {}
 
   void check_kernels();
+  void check_stages(Stage stage);
   void check_host(std::span<const InstanceId> entries);
 
  private:
@@ -78,6 +92,8 @@ class KernelRules {
     std::string_view fix;
   };
 
+  void check_gpu_code(std::span<const InstanceId> roots);
+  std::optional<Offence> offence_against_stage(const NodeFacts& facts) const;
   std::optional<Offence> offence_in_kernel(const NodeFacts& facts);
   void check_recursion(const Reach& reach);
   void check_host_node(const Reach& reach, InstanceId id, NodeId node, bool is_kernel_code);
@@ -88,6 +104,7 @@ class KernelRules {
 
   Checker& checker_;
   Program& program_;
+  Stage stage_ = Stage::Compute;  // of the roots that are being checked
   KeyMap<SourceTypeId> types_without_vectors_;
   KeyMap<InstanceId> refused_lines_;
 };
@@ -109,8 +126,21 @@ void KernelRules::check_kernels() {
     instance.kernel_number = static_cast<u32>(program_.kernels.size());
     program_.kernels.push_back(id);
   }
+  check_gpu_code(kernels);
+}
 
-  const Reach reach = reach_from(program_, kernels);
+void KernelRules::check_stages(Stage stage) {
+  std::vector<InstanceId> roots;
+  for (const InstanceId id : program_.instances.ids()) {
+    const StageFunctionId function = program_.instances[id].stage;
+    if (function && program_.stage_functions[function].interface.stage == stage) roots.push_back(id);
+  }
+  stage_ = stage;
+  check_gpu_code(roots);
+}
+
+void KernelRules::check_gpu_code(std::span<const InstanceId> roots) {
+  const Reach reach = reach_from(program_, roots);
   for (const InstanceId id : reach.order) {
     const Instance& instance = program_.instances[id];
     const auto check = [&](NodeId node, const NodeFacts& facts) {
@@ -124,7 +154,23 @@ void KernelRules::check_kernels() {
   check_recursion(reach);
 }
 
+// What some code on a GPU may do, but not this kind.
+std::optional<KernelRules::Offence> KernelRules::offence_against_stage(const NodeFacts& facts) const {
+  if (stage_ != Stage::Compute && facts.meaning == Meaning::Global) {
+    return Offence{fmt::format("use the global variable `{}`", program_.variables[facts.variable()].name),
+                   "pass its value as an argument, or make it a `const`"};
+  }
+  if (stage_ != Stage::Compute && facts.meaning == Meaning::Print) return Offence{"print", "guard it with `when !target(\"gpu\")`"};
+  if (facts.meaning != Meaning::Intrinsic) return std::nullopt;
+  const Op op = static_cast<Op>(facts.position());
+  if (is_allowed(op, stage_)) return std::nullopt;
+  return Offence{fmt::format("use `{}`", op_info(op).builtin), is_for_fragments(op) ? "only a fragment stage can"
+                                                               : is_for_stages(op)  ? "only a stage can"
+                                                                                    : "only a kernel can"};
+}
+
 std::optional<KernelRules::Offence> KernelRules::offence_in_kernel(const NodeFacts& facts) {
+  if (std::optional<Offence> offence = offence_against_stage(facts)) return offence;
   if (facts.meaning == Meaning::Print) return Offence{"print", "write to a slice, and print it on the host"};
   if (facts.meaning == Meaning::Launch) return Offence{"launch a kernel", "launch both from the host"};
   if (facts.meaning == Meaning::Global && !program_.variables[facts.variable()].is_shared) {
@@ -192,7 +238,8 @@ void KernelRules::refuse_in_kernel(const Reach& reach, InstanceId id, NodeId nod
   refused_lines_.add(line, id);
 
   const std::string what = callee ? fmt::format("call `{}`", program_.instances[callee].name) : offence.what;
-  Diagnostic& diagnostic = checker_.error({shown}, kNotInKernel, {what});
+  Diagnostic& diagnostic = stage_ == Stage::Compute ? checker_.error({shown}, kNotInKernel, {what})
+      : checker_.error({shown}, kNotInStage, {kStageWords[static_cast<size_t>(stage_)], what});
   if (callee) diagnostic.with_note(cause, "it would " + offence.what);
   if (!callee) diagnostic.with_fix(std::string(offence.fix));
   add_chain(diagnostic, reach, id);
@@ -248,6 +295,11 @@ void KernelRules::check_host_node(const Reach& reach, InstanceId id, NodeId node
   if (!is_shared && op_info(op).family != Family::Gpu) {
     if (is_reached || !is_kernel_code)
       BodyChecker(checker_, *instance.tree).report_not_offered(node, op_info(op), target);
+  } else if (is_reached && is_for_stages(op)) {
+    const Span span = span_of(instance, node);
+    add_chain(checker_.error({span}, kOnlyInStage, {instance.tree->text(span)})
+                  .with_fix("guard it with `when target(\"gpu\")`"),
+              reach, id);
   } else if (is_reached) {
     const Span span = span_of(instance, node);
     add_chain(checker_.error({span}, kOnlyInKernel, {instance.tree->text(span)})
@@ -290,6 +342,8 @@ void KernelRules::find_first_launch(std::span<const InstanceId> roots) {
 void check_kernel_rules(Checker& checker, std::span<const InstanceId> host_entries) {
   KernelRules rules(checker);
   rules.check_kernels();
+  rules.check_stages(Stage::Vertex);
+  rules.check_stages(Stage::Fragment);
   rules.check_host(host_entries);
 }
 

@@ -1,4 +1,4 @@
-// frontend/check/kernel_rules.h: what a kernel may not do, and what only a kernel may.
+// frontend/check/kernel_rules.h: what a kernel or a stage may not do, and what only they may.
 //
 // Both depend on who calls whom, so they are checked last, over the facts of the bodies. Each error shows a shortest
 // chain of calls from the kernel or from the host's entry. It also numbers the kernels. Cost: linear.

@@ -113,6 +113,11 @@ InstanceId BodyChecker::instantiate_kernel(NodeId call, const Entity& kernel) {
 
 // A kernel is only ever launched.
 InstanceId BodyChecker::instantiate_callee(NodeId name, DeclarationId function, TypeList arguments) {
+  if (target_.arch == Arch::Gpu && checker_.stage_of(function) != Stage::Compute) {
+    error(name, kStageCalled, {program_.declarations[function].name})
+        .with_fix("move what both need into a plain function");
+    return {};
+  }
   if (!checker_.is_kernel(function)) {
     return checker_.instantiate(function, arguments, site(name), target_.arch == Arch::Gpu);
   }

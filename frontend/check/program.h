@@ -8,6 +8,7 @@
 
 #include "frontend/check/facts.h"
 #include "ir/records.h"
+#include "ir/stage.h"
 #include "ir/target/target.h"
 #include "support/arena.h"
 
@@ -70,6 +71,22 @@ struct Format {
   std::span<const RuntimeFunction> functions;  // all that it calls
 };
 
+using StageFunctionId = Id<struct StageFunctionTag>;
+
+enum class StageRole : u8 { Argument, Inputs, Resource };  // an argument is a uniform or a slice, as in a kernel
+
+struct StageParameter {
+  StageRole role = StageRole::Argument;
+  u32 first = 0;  // among the interface's inputs or resources
+  u32 count = 0;  // of inputs
+};
+
+struct StageFunction {
+  StageInterface interface;
+  std::vector<StageParameter> parameters;
+  SourceTypeId arguments;  // the type of a kernel that takes only those
+};
+
 // A function with its type arguments.
 struct Instance {
   std::string name;  // as in `Stack<i64>.push`; two files may each have a function of one name
@@ -90,6 +107,7 @@ struct Instance {
   bool is_gpu_only = false;      // the host's instance, which cannot run: it does what only a kernel may
   std::array<u32, 3> threads{};  // of a kernel's block
   u32 kernel_number = 0;         // in Program::kernels
+  StageFunctionId stage;         // of the instance of a `@vertex` or `@fragment` function that is for the GPU
   std::string section;
   BodyFacts body;
 
@@ -140,6 +158,7 @@ struct Program {
   Constants constants;
   Pool<InstanceId, Instance> instances;
   Pool<VariableId, Variable> variables;
+  Pool<StageFunctionId, StageFunction> stage_functions;
   Pool<FormatId, Format> formats;
   Pool<IntervalId, Interval> intervals;
   Arena arena;  // holds what the spans above point to

@@ -271,10 +271,16 @@ class BodyLowerer final : public BodyLoader {
 
   // kernels.cpp
   void receive_kernel_parameters();
+  Operand receive_kernel_argument(const Field& field, u32& next_slice);
   void lower_launch(NodeId node);
   Operand block_counts(NodeId node);
   Operand lower_gpu_intrinsic(NodeId node);
   Operand by_word(Op op, Operand operands, u32 position, const Argument& moved);
+
+  // stages.cpp
+  void receive_stage_parameters();
+  Operand receive_from_pipeline(const StageParameter& parameter, SourceTypeId type);
+  void send_stage_outputs();
 
   const LoweredProgram& lowered_;
   const Program& program_;

@@ -199,7 +199,11 @@ void BodyLowerer::return_from(const Place& result) {
   } else if (!result.is_in_memory()) {
     write({result.type, {}, {result_pointer_}}, read(result));
   }
-  if (convention_->returns_result_pointer) operands_.push_back(result_pointer_);
+  if (instance_->stage) {
+    send_stage_outputs();
+  } else if (convention_->returns_result_pointer) {
+    operands_.push_back(result_pointer_);
+  }
   builder_->return_values(operands_);
   is_reachable_ = false;
 }

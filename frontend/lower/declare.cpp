@@ -31,6 +31,7 @@ class Declarer {
   nx::NameId module_name(std::string_view name, Linkage linkage);
   void declare_roots();
   void declare_kernel(InstanceId id);
+  void declare_stages();
   bool is_for_gpu() const { return module_.target.arch == Arch::Gpu; }
   void note_allocator(const Instance& instance, FuncId id);
   FuncId function(InstanceId id);
@@ -78,6 +79,7 @@ void Declarer::run() {
   for (const FileId file : sources_.ids()) module_.files.add(sources_[file].path());
   if (is_for_gpu()) {
     for (const InstanceId kernel : program_.kernels) declare_kernel(kernel);
+    if (program_.target.arch == Arch::Gpu) declare_stages();
   } else {
     reserve_linker_names();
     declare_roots();
@@ -147,23 +149,40 @@ void Declarer::note_allocator(const Instance& instance, FuncId id) {
 
 void Declarer::declare_kernel(InstanceId id) {
   const Instance& instance = program_.instances[id];
-  const ArgumentBlock block = argument_block(program_.types, instance.type);
-  Kernel kernel{function(id), instance.threads, block.size};
-  module_.functions[kernel.function].signature = lowered_.conventions.add_kernel(instance.type);
+  const StageFunction* stage = instance.stage ? &program_.stage_functions[instance.stage] : nullptr;
+  const SourceTypeId arguments = stage != nullptr ? stage->arguments : instance.type;
+  const ArgumentBlock block = argument_block(program_.types, arguments);
+  Kernel kernel{.function = function(id), .argument_bytes = block.size};
+  if (stage != nullptr) {
+    kernel.interface = stage->interface;
+  } else {
+    kernel.threads = instance.threads;
+  }
+  module_.functions[kernel.function].signature = lowered_.conventions.add_kernel(arguments);
   module_.functions[kernel.function].linkage = Linkage::Export;
   module_.functions[kernel.function].reference_count = kManyReferences;
   const std::span<const NodeId> names = instance.tree->function_parts(instance.node).parameters;
   for (size_t i = 0; i < names.size(); ++i) {
-    const SourceType& type = program_.types[block.fields[i].type];
+    if (stage != nullptr && stage->parameters[i].role != StageRole::Argument) continue;
+    const Field& field = block.fields[kernel.params.size()];
+    const SourceType& type = program_.types[field.type];
     const bool is_slice = type.kind == SourceTypeKind::Slice;
     kernel.params.push_back({.name = module_.add_name(std::string(instance.tree->text(names[i]))),
-                             .source_type = described_.describe(block.fields[i].type),
-                             .offset = block.fields[i].offset,
+                             .source_type = described_.describe(field.type),
+                             .offset = field.offset,
                              .is_slice = is_slice,
                              .is_written = is_slice && !type.is_const,
                              .element_size = is_slice ? program_.types[type.element].size : 0});
   }
   module_.kernels.add(std::move(kernel));
+}
+
+// Nothing launches a stage, so only a module that is itself the output has them.
+void Declarer::declare_stages() {
+  for (const InstanceId id : program_.instances.ids()) {
+    const Instance& instance = program_.instances[id];
+    if (instance.stage && instance.tree->file->id() == program_.root_file) declare_kernel(id);
+  }
 }
 
 FuncId Declarer::function(InstanceId id) {

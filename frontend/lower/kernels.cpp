@@ -18,21 +18,18 @@ constexpr std::array<Part, kMostParts> kWords = [] {
 
 void BodyLowerer::receive_kernel_parameters() {
   const ArgumentBlock block = argument_block(types_, instance_->type);
-  const ValueId arguments = body().params(kEntryBlock)[0];
-  body()[arguments].space = AddressSpace::Constant;
   result_pointer_ = {};
   u32 position = 0;
   u32 next_slice = 1;
-  for (const Field& field : block.fields) {
-    const Address address{arguments, field.offset};
-    if (types_.kind(field.type) != SourceTypeKind::Slice) {
-      declare_local(LocalId(position++), read({field.type, {}, address}));
-      continue;
-    }
-    const ValueId elements = body().params(kEntryBlock)[next_slice++];
-    body()[elements].space = AddressSpace::Global;
-    declare_local(LocalId(position++), {elements, builder_->load(kI64, arguments, address.offset + kSliceLenOffset)});
-  }
+  for (const Field& field : block.fields) declare_local(LocalId(position++), receive_kernel_argument(field, next_slice));
+}
+
+Operand BodyLowerer::receive_kernel_argument(const Field& field, u32& next_slice) {
+  const ValueId arguments = body().params(kEntryBlock)[0];
+  if (types_.kind(field.type) != SourceTypeKind::Slice) return read({field.type, {}, {arguments, field.offset}});
+  const ValueId elements = body().params(kEntryBlock)[next_slice++];
+  body()[elements].space = AddressSpace::Global;
+  return {elements, builder_->load(kI64, arguments, field.offset + kSliceLenOffset)};
 }
 
 void BodyLowerer::lower_launch(NodeId node) {

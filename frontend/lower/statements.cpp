@@ -28,7 +28,12 @@ void BodyLowerer::load(FuncId function, Builder& builder) {
   free_slots_.clear();
   is_reachable_ = true;
 
-  instance_->is_kernel() ? receive_kernel_parameters() : receive_parameters();
+  if (instance_->is_kernel() || instance_->stage) {
+    body()[body().params(kEntryBlock)[0]].space = AddressSpace::Constant;
+    instance_->stage ? receive_stage_parameters() : receive_kernel_parameters();
+  } else {
+    receive_parameters();
+  }
   lower_block(instance_->block);
   if (!is_reachable_) return;
   builder.set_location(tree().file->locate(tree().tokens[tree()[instance_->block].last_token].offset));

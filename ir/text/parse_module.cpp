@@ -263,7 +263,29 @@ class ModuleParser {
       param.source_type = type_attribute("type");
       param.name = name_attribute();
     }
+    if (in_.accept("stage")) parse_stage(kernel.interface);
     module_.kernels.add(std::move(kernel));
+  }
+
+  void parse_stage(StageInterface& interface) {
+    constexpr std::string_view kResourceWords[] = {"texture", "sampler"};
+    interface.stage = static_cast<Stage>(1 + in_.expect_one_of(std::span(kStageWords).subspan(1), "`vertex` or `fragment`"));
+    interface.stride = size_attribute();
+    for (in_.end_line(); in_.accept("input"); in_.end_line()) interface.inputs.push_back(parse_port());
+    for (; in_.accept("output"); in_.end_line()) interface.outputs.push_back(parse_port());
+    for (; in_.accept("resource"); in_.end_line()) {
+      const bool is_sampler = in_.expect_one_of(kResourceWords, "`texture` or `sampler`") == 1;
+      interface.resources.push_back({in_.expect(TokenKind::String, "a string").text, is_sampler});
+    }
+  }
+
+  Port parse_port() {
+    Port port{.offset = in_.count()};
+    port.kind = static_cast<PortKind>(in_.expect_one_of(kPortKindWords, "`location` or a built-in"));
+    port.lane = static_cast<PortLane>(in_.expect_one_of(kPortLaneWords, "`f32`, `i32` or `u32`"));
+    port.count = static_cast<u32>(in_.number(1, kMostPortLanes));
+    port.name = in_.expect(TokenKind::String, "a string").text;
+    return port;
   }
 
   void parse_routine() {

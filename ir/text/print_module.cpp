@@ -47,6 +47,24 @@ std::string global_lines(const Module& module, GlobalId id) {
   return text;
 }
 
+std::string port_lines(std::string_view direction, std::span<const Port> ports) {
+  std::string text;
+  for (const Port& port : ports) {
+    text += fmt::format("  {} {} {} {} {} {}\n", direction, port.offset, kPortKindWords[static_cast<size_t>(port.kind)],
+                        kPortLaneWords[static_cast<size_t>(port.lane)], port.count, quoted(port.name));
+  }
+  return text;
+}
+
+std::string stage_lines(const StageInterface& interface) {
+  std::string text =
+      fmt::format("  stage {} size={}\n", kStageWords[static_cast<size_t>(interface.stage)], interface.stride);
+  text += port_lines("input", interface.inputs) + port_lines("output", interface.outputs);
+  for (const Resource& resource : interface.resources)
+    text += fmt::format("  resource {} {}\n", resource.is_sampler ? "sampler" : "texture", quoted(resource.name));
+  return text;
+}
+
 std::string kernel_lines(const Module& module, const Kernel& kernel) {
   std::string text = fmt::format("kernel {} {} {} {} size={}\n", symbol('@', module.name_of(kernel.function)),
                                  kernel.threads[0], kernel.threads[1], kernel.threads[2], kernel.argument_bytes);
@@ -56,7 +74,7 @@ std::string kernel_lines(const Module& module, const Kernel& kernel) {
     if (param.source_type) text += fmt::format(" type={}", param.source_type.index);
     text += param.name ? " name=" + quoted(module.names[param.name]) + '\n' : "\n";
   }
-  return text;
+  return kernel.is_stage() ? text + stage_lines(kernel.interface) : text;
 }
 
 }  // namespace
