@@ -3,6 +3,7 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
 #include <limits>
 
 #include "ir/op.h"
@@ -52,7 +53,7 @@ Float float_from(u64 bits) {
 // Arithmetic gives one NaN, whichever the host made, so that folded code is the same from every host.
 template <typename Float>
 u64 rounded_bits(Float value) {
-  return std::bit_cast<BitsOf<Float>>(value != value ? std::numeric_limits<Float>::quiet_NaN() : value);
+  return std::bit_cast<BitsOf<Float>>(std::isnan(value) ? std::numeric_limits<Float>::quiet_NaN() : value);
 }
 
 template <typename Float>
