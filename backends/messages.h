@@ -18,5 +18,9 @@ inline constexpr Message kTooManyWasmParams{"too-many-wasm-params",
                                             "`{}` takes more than the 1,000 values that WebAssembly engines allow"};
 inline constexpr Message kWasmFunctionTooLarge{
     "wasm-function-too-large", "`{}` is larger than WebAssembly engines allow: 7 MB of code, or 50,000 locals"};
+inline constexpr Message kNotInGpuLanguage{"not-in-gpu-language", "`{}`{} cannot be expressed in {}"};
+inline constexpr Message kNoF64InGpuLanguage{"no-f64-in-gpu-language", "this uses f64, which {} does not have"};
+inline constexpr Message kKernelTooLarge{"kernel-too-large", "with this call inlined, the kernel is too large"};
+inline constexpr Message kKernelTooDeep{"kernel-too-deep", "branches and loops nest deeper here than {} allows"};
 
 }  // namespace nx::messages

@@ -1,7 +1,7 @@
 # Puts the JavaScript of runtime/host into `target`, as runtime/embedded_scripts.h declares it.
 function(nx_embed_scripts target)
-  set(names kWasiRunnerScript kBindingsScript)
-  set(files wasi_runner.cjs bindings.mjs)
+  set(names kWasiRunnerScript kBindingsScript kGpuBindingsScript kWebGpuHostScript)
+  set(files wasi_runner.cjs bindings.mjs gpu_bindings.mjs webgpu_host.cjs)
   foreach(name file IN ZIP_LISTS names files)
     set(path ${PROJECT_SOURCE_DIR}/runtime/host/${file})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})

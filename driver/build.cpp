@@ -5,6 +5,7 @@
 #include "driver/messages.h"
 #include "driver/native.h"
 #include "driver/pass_page.h"
+#include "driver/shaders.h"
 #include "driver/wasm.h"
 #include "driver/workers.h"
 #include "ir/builder.h"
@@ -32,7 +33,7 @@ bool can_use_libc(const Options& options) {
 
 Entry entry_for(Emit emit, const Target& target) {
   if (target.arch == Arch::Wasm && target.system == System::None) return Entry::MainIfAny;
-  if (emit == Emit::Shared || emit == Emit::Header) return Entry::None;
+  if (emit == Emit::Shared || emit == Emit::Header || target.arch == Arch::Gpu) return Entry::None;
   return emit == Emit::Executable || emit == Emit::Binary ? Entry::Main : Entry::MainIfAny;
 }
 
@@ -76,6 +77,7 @@ bool load_for_executable(Compilation& compilation, SourceProvider& provider, Ent
 }
 
 std::optional<std::string> build_output(Compilation& compilation, Emit emit) {
+  if (compilation.module().target.arch == Arch::Gpu && emit != Emit::Ir) return build_gpu_output(compilation, emit);
   const bool is_run = emit == Emit::Executable || emit == Emit::Binary || emit == Emit::Object || emit == Emit::Shared;
   if (is_run && !check_output_can_launch(compilation)) return std::nullopt;
   if (compilation.module().target.arch == Arch::Wasm && emit != Emit::Ir && emit != Emit::Binary)

@@ -35,6 +35,8 @@ struct Options {
   std::vector<std::string> library_dirs;
   bool interprets = false;        // the program is to run in the interpreter
   std::string device = "interp";  // where `launch` runs
+  std::string gpu_language;       // the name of the target, if it is a GPU's
+  bool writes_es_module = false;  // as its header, in place of JSON
   u32 lanes = 32;                 // of a subgroup on that one
 
   Colour colour = Colour::No;

@@ -1,10 +1,12 @@
 #include "driver/devices.h"
 
 #include "driver/messages.h"
+#include "driver/shaders.h"
 #include "frontend/lower/lower.h"
 #include "ir/builder.h"
 #include "ir/device/reference_device.h"
 #include "ir/verify.h"
+#include "runtime/host/webgpu.h"
 
 namespace nx {
 namespace {
@@ -44,12 +46,20 @@ bool check_output_can_launch(Compilation& compilation) {
   return false;
 }
 
+std::unique_ptr<Device> make_device(Compilation& compilation, const BodyProvider& kernels) {
+  const Options& options = compilation.options;
+  if (options.device == "interp") return make_reference_device(kernels, options.lanes);
+  std::optional<Shader> shader = build_shader(compilation, kernels, "wgsl");
+  return shader ? open_webgpu(kernels.module(), std::move(*shader), compilation.diagnostics) : nullptr;
+}
+
 std::optional<KernelDevice> open_device(Compilation& compilation) {
   KernelDevice opened;
   if (!launches_kernels(compilation)) return opened;
   opened.kernels = lower_kernels(*compilation.program, compilation.sources);
   if (compilation.options.verify) verify_kernels(*opened.kernels);
-  opened.device = make_reference_device(*opened.kernels, compilation.options.lanes);
+  opened.device = make_device(compilation, *opened.kernels);
+  if (!opened.device) return std::nullopt;
   return opened;
 }
 

@@ -7,7 +7,7 @@
 namespace nx {
 
 // As `--device` spells them.
-inline constexpr std::string_view kDeviceNames[] = {"interp"};
+inline constexpr std::string_view kDeviceNames[] = {"interp", "webgpu"};
 
 // A device, and the kernels that it runs.
 struct KernelDevice {
@@ -21,7 +21,10 @@ bool launches_kernels(const Compilation& compilation);
 bool check_target_can_launch(Compilation& compilation);
 bool check_output_can_launch(Compilation& compilation);
 
-// The one that the options name. It is empty if the program does not launch, and nothing after an error.
+// The one that the options name, for these kernels. Null after an error.
+std::unique_ptr<Device> make_device(Compilation& compilation, const BodyProvider& kernels);
+
+// The same for the program's kernels. It is empty if the program does not launch, and nothing after an error.
 std::optional<KernelDevice> open_device(Compilation& compilation);
 
 }  // namespace nx

@@ -19,6 +19,10 @@ inline constexpr Message kWrongOption{"wrong-option", "the option `{}` is wrong:
 inline constexpr Message kLaunchNotOffered{"launch-not-offered", "`launch` is not available on {}"};
 inline constexpr Message kLaunchNeedsRun{"launch-needs-run",
                                          "a built program cannot launch on the device `{}`, which is part of nxc"};
+inline constexpr Message kNotForGpuTarget{"not-for-gpu-target", "the target {} has only its module, a header and IR"};
+inline constexpr Message kCannotRunGpuTarget{"cannot-run-gpu-target",
+                                             "the target {} has kernels, but no host to run them"};
+inline constexpr Message kNoKernel{"no-kernel", "`{}` has no kernel"};
 inline constexpr Message kBoardTooSmall{"board-too-small",
                                         "the program needs {} bytes with its least stack, and the board has {}"};
 inline constexpr Message kNoSuchSection{"no-such-section", "no function of the program is in the section `{}`"};

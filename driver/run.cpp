@@ -92,6 +92,11 @@ bool load_for_run(Compilation& compilation, SourceProvider& provider, Engine eng
 
 std::optional<int> run_program(Compilation& compilation, Engine engine, std::span<const std::string> arguments) {
   const Target& target = compilation.module().target;
+  if (target.arch == Arch::Gpu) {
+    compilation.diagnostics.error({}, messages::kCannotRunGpuTarget, compilation.options.gpu_language)
+        .with_fix("leave --target out and choose a --device, or use `nxc build`");
+    return std::nullopt;
+  }
   if (target.arch == Arch::Wasm && target.system == System::None) {
     compilation.diagnostics.error({}, messages::kCannotRunJsModule)
         .with_fix("use --target wasm32-wasi, or write a loader with `nxc build --emit header`");

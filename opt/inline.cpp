@@ -45,7 +45,7 @@ bool should_inline(PassContext& context, const Instr& call, u32 caller_size) {
   const Function& function = context.module.functions[id];
   if (!context.module.functions[context.body.function()].features.includes(function.features)) return false;
   if (caller_size > inline_limits::kCallerAtAnyPrice) return false;
-  if (function.inlining == Inlining::Always) return true;
+  if (function.inlining == Inlining::Always || context.module.target.arch == Arch::Gpu) return true;
   if (callee.calls_itself || callee.frame_bytes > inline_limits::kFrameBytes) return false;
   if (callee.cost <= inline_limits::kAnywhere) return true;
   return caller_size <= inline_limits::kCaller && callee.cost <= size_limit(context, call);

@@ -148,6 +148,8 @@ u32 inlining_depth(const Body& body, Arena& scratch) {
 }
 
 bool may_be_inlined(const Module& module, const Body& body, const Callee& callee) {
+  // On a GPU every call is inlined, which is what tells the address space of each pointer.
+  if (module.target.arch == Arch::Gpu) return true;
   const Function& function = module.functions[body.function()];
   if (function.inlining == Inlining::Never || callee.has_tail_call ||
       has_stack_copy(module.signature_of(body.function())))

@@ -20,14 +20,17 @@ Span span_at(const SourceFile& file, Location location) {
 
 }  // namespace
 
-Diagnostic& LinkErrors::report(const Symbol& symbol, const Message& message) const {
-  const Location place = symbol.location;
+Span LinkErrors::span_of(Location place) const {
   Span span;
   // The locations in text IR name files that were never loaded.
   for (const FileId id : sources.ids()) {
     if (place.line > 0 && sources[id].path() == module.files[place.file]) span = span_at(sources[id], place);
   }
-  return diagnostics.error(span, message, symbol.name);
+  return span;
+}
+
+Diagnostic& LinkErrors::report(const Symbol& symbol, const Message& message) const {
+  return diagnostics.error(span_of(symbol.location), message, symbol.name);
 }
 
 void LinkErrors::report_out_of_reach(const Symbol& symbol) const {

@@ -11,6 +11,7 @@ struct LinkErrors {
   const SourceMap& sources;
   const Module& module;
 
+  Span span_of(Location place) const;
   // The message's one argument is the symbol's name.
   Diagnostic& report(const Symbol& symbol, const Message& message) const;
   Diagnostic& report(FuncId id, const Message& message) const {

@@ -29,6 +29,10 @@ struct LaunchFault {
   std::string text;
 };
 
+// A buffer of std/gpu.nx is memory of the host that a device may keep a copy of. From Create, when both are zero, until
+// Destroy, a slice inside it stands for that copy, and only Upload and Download move its bytes.
+enum class Transfer : u8 { Create, Destroy, Upload, Download };
+
 // It is made for one GPU module, and runs one launch at a time.
 class Device {
  public:
@@ -36,6 +40,8 @@ class Device {
   virtual const Module& module() const = 0;
   // Returns when the kernel has finished.
   virtual std::optional<LaunchFault> launch(const Launch& launch) = 0;
+  // `bytes` is the whole buffer, and not empty. A device that does nothing here copies at each launch instead.
+  virtual std::optional<LaunchFault> transfer(Transfer /*kind*/, std::span<u8> /*bytes*/) { return std::nullopt; }
 };
 
 }  // namespace nx

@@ -32,7 +32,15 @@ std::optional<LaunchFault> find_overlap(const Module& module, std::span<const Ho
   return std::nullopt;
 }
 
+std::optional<LaunchFault> run_transfer(Device& device, const LaunchRequest& request, const HostMemory& memory) {
+  const auto size = static_cast<u64>(request.blocks[0]);
+  u8* bytes = memory(request.arguments, size, true);
+  if (bytes == nullptr) return refusal("the buffer is not the program's memory");
+  return device.transfer(static_cast<Transfer>(-1 - request.kernel), {bytes, size});
+}
+
 std::optional<LaunchFault> run_request(Device& device, const LaunchRequest& request, const HostMemory& memory) {
+  if (request.kernel < 0) return run_transfer(device, request, memory);
   const Module& module = device.module();
   Launch launch{KernelId(static_cast<u32>(request.kernel))};
   const Kernel& kernel = module.kernels[launch.kernel];

@@ -9,7 +9,7 @@ namespace nx {
 
 // `LaunchRequest` in std/runtime/launch.nx.
 struct LaunchRequest {
-  i64 kernel = 0;
+  i64 kernel = 0;  // or -1 minus a Transfer, of `blocks[0]` bytes at `arguments`
   std::array<i64, 3> blocks{};
   u64 arguments = 0;  // the address of the block of arguments
   u64 site = 0;       // of the `launch`, and afterwards of the fault, as `trap_site` packs it

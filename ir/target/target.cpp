@@ -14,7 +14,7 @@ struct NamedTarget {
 constexpr NamedTarget kNamedTargets[] = {
     {"x86_64-linux", Arch::X86, System::Linux},  {"riscv64-linux", Arch::Riscv, System::Linux},
     {"riscv64-none", Arch::Riscv, System::None}, {"wasm32-wasi", Arch::Wasm, System::Wasi},
-    {"wasm32-none", Arch::Wasm, System::None},
+    {"wasm32-none", Arch::Wasm, System::None},   {"wgsl", Arch::Gpu, System::None},
 };
 
 // The architectures, then the systems, each in the order of its enum.
@@ -35,7 +35,7 @@ u32 vector_register_bytes(const Target& target) {
 
 std::string_view target_name(const Target& target) {
   for (const NamedTarget& known : kNamedTargets) {
-    if (known.arch == target.arch && known.system == target.system) return known.name;
+    if (known.arch != Arch::Gpu && known.arch == target.arch && known.system == target.system) return known.name;
   }
   return "gpu";
 }

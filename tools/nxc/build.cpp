@@ -13,6 +13,8 @@ std::string default_output(const CommandLine& line) {
   const size_t dot = name.rfind('.');
   const std::string stem = dot == 0 ? name : name.substr(0, dot);
   if (line.emit == Emit::Executable && line.options.target.arch == Arch::Wasm) return stem + ".wasm";
+  if (line.emit == Emit::Executable && line.options.target.arch == Arch::Gpu)
+    return stem + "." + line.options.gpu_language;
   if (line.emit == Emit::Binary) return stem + ".bin";
   if (line.emit == Emit::Object) return stem + ".o";
   if (line.emit == Emit::Shared) return "lib" + stem + ".so";
@@ -43,7 +45,9 @@ bool write_js_files(Compilation& compilation, const DiskSources& disk, const std
 int command_build(const CommandLine& line) {
   const std::string path = line.output.empty() ? default_output(line) : line.output;
   const bool is_wasm = line.options.target.arch == Arch::Wasm;
-  const FileMode mode = line.emit == Emit::Executable && !is_wasm ? FileMode::Executable : FileMode::Plain;
+  const FileMode mode = line.emit == Emit::Executable && !is_wasm && line.options.target.arch != Arch::Gpu
+                            ? FileMode::Executable
+                            : FileMode::Plain;
   return with_compilation(line.options, [&](Compilation& compilation) {
     DiskSources disk;
     if (!load_for_output(compilation, disk, line.emit)) return kInputError;

@@ -230,6 +230,8 @@ class CommandLineParser {
     options.level = spellings_.level.value_or(spellings_.interpret ? 0 : 2);
 
     std::string problem = apply_target_name(options.target, spellings_.target);
+    if (options.target.arch == Arch::Gpu) options.gpu_language = spellings_.target;
+    options.writes_es_module = line_.output.ends_with(".js") || line_.output.ends_with(".mjs");
     if (problem.empty()) problem = apply_cpu(options.target, spellings_.cpu);
     if (problem.empty()) problem = apply_board(options.board, options.target, spellings_.board);
     return problem.empty() ? check_pass_names() : problem;

@@ -1,0 +1,133 @@
+#include "backends/gpu/dispatch.h"
+
+#include <fmt/core.h>
+
+#include "backends/messages.h"
+#include "ir/op_info.h"
+#include "support/check.h"
+
+namespace nx::gpu {
+namespace {
+
+u32 arity_of(const OpInfo& row) {
+  return static_cast<u32>(std::ranges::count_if(row.operands, [](const OperandInfo& operand) {
+    return operand.pattern != Pattern::None && operand.pattern != Pattern::Immediate;
+  }));
+}
+
+const Spelling* find_spelling(const Language& language, const Body& body, const Instr& instr) {
+  const TypeId type = row_type(body, instr);
+  for (const Spelling& spelling : language.spellings) {
+    if (spelling.op != instr.op) continue;
+    if ((!spelling.type || spelling.type == type) && (!spelling.result || spelling.result == instr.type))
+      return &spelling;
+  }
+  return nullptr;
+}
+
+bool has_arm(const Language& language, Op op) { return std::ranges::count(language.arms, op) > 0; }
+
+void check_against_row(const Language& language, const Body& body, const Instr& instr) {
+  const OpInfo& row = op_info(instr.op);
+  const u32 arity = arity_of(row);
+  if (instr.operand_count < arity || (instr.operand_count > arity && !row.is_variadic))
+    internal_error("`{}` has {} operands", row.mnemonic, instr.operand_count);
+  const TypeId t = row_type(body, instr);
+  const auto expect = [&](Pattern pattern, TypeId found) {
+    TypeId wanted = pattern_type(pattern, t, instr.type);
+    if (language.form == Form::Words && is_integer(wanted)) wanted = kI32;
+    if (found != wanted)
+      internal_error("`{}` has {} where its row has {}", row.mnemonic, type_name(found), type_name(wanted));
+  };
+  for (u32 i = 0; i < arity; ++i) expect(row.operands[i].pattern, body.type_of(body.operands(instr)[i]));
+  if (instr.op != Op::Call) expect(row.result, instr.type);
+}
+
+void report_missing(const Language& language, const Body& body, const Instr& instr, const LinkErrors& errors) {
+  const Span place = errors.span_of(instr.location);
+  if (instr.op == Op::Call) {
+    errors.diagnostics.error(place, messages::kKernelTooLarge).with_fix("turn repeated calls into a loop");
+    return;
+  }
+  const OpInfo& row = op_info(instr.op);
+  const TypeId type = row_type(body, instr);
+  errors.diagnostics
+      .error(place, messages::kNotInGpuLanguage, row.builtin.empty() ? row.mnemonic : row.builtin,
+             type == kVoid ? "" : fmt::format(" on {}", type_name(type)), language.name)
+      .with_fix("use another device or target, such as --device interp");
+}
+
+std::string placeholder_flaw(const Spelling& spelling) {
+  const OpInfo& row = op_info(spelling.op);
+  const u32 arity = arity_of(row);
+  u32 seen = 0;
+  for (size_t at = spelling.text.find('$'); at != std::string_view::npos; at = spelling.text.find('$', at + 1)) {
+    const char mark = at + 1 < spelling.text.size() ? spelling.text[at + 1] : ' ';
+    if (mark == 'i' || mark == 'R' || mark == 'T') continue;
+    const auto position = static_cast<u32>(mark - '0');
+    if (position >= arity) return fmt::format("`${}` is no operand", mark);
+    seen |= 1U << position;
+  }
+  return seen == low_mask(arity) || spelling.text.empty() ? "" : "an operand is left out";
+}
+
+bool names_function(std::string_view code, std::string_view name) {
+  return code.find(std::string(name) + '(') != std::string_view::npos;
+}
+
+}  // namespace
+
+TypeId row_type(const Body& body, const Instr& instr) {
+  const OpInfo& row = op_info(instr.op);
+  if (row.result == Pattern::T) return instr.type;
+  for (u32 i = 0; i < std::min<size_t>(instr.operand_count, row.operands.size()); ++i) {
+    if (row.operands[i].pattern == Pattern::T) return body.type_of(body.operands(instr)[i]);
+  }
+  return kVoid;
+}
+
+bool can_express(const Language& language, const Body& body, const Instr& instr) {
+  const TypeId type = row_type(body, instr);
+  const auto is_word = [](TypeId other) { return !is_integer(other) || other == kI32; };
+  if (language.form == Form::Words && !(is_word(type) && is_word(instr.type))) return false;
+  return find_spelling(language, body, instr) != nullptr || has_arm(language, instr.op);
+}
+
+std::optional<const Spelling*> dispatch(const Language& language, const Body& body, const Instr& instr,
+                                        const LinkErrors& errors) {
+  check_against_row(language, body, instr);
+  const Spelling* spelling = find_spelling(language, body, instr);
+  if (spelling != nullptr || has_arm(language, instr.op)) return spelling;
+  report_missing(language, body, instr, errors);
+  return std::nullopt;
+}
+
+std::vector<std::string> find_table_flaws(const Language& language) {
+  std::vector<std::string> flaws;
+  for (const Spelling& spelling : language.spellings) {
+    const std::string flaw = placeholder_flaw(spelling);
+    if (!flaw.empty()) flaws.push_back(fmt::format("{}: {}", op_info(spelling.op).mnemonic, flaw));
+  }
+  const std::span<const Polyfill> polyfills = language.polyfills;
+  for (size_t i = 0; i < polyfills.size(); ++i) {
+    if (!names_function(polyfills[i].text, polyfills[i].name))
+      flaws.push_back(fmt::format("{}: its text does not define it", polyfills[i].name));
+    for (const Polyfill& later : polyfills.subspan(i + 1)) {
+      if (names_function(polyfills[i].text, later.name))
+        flaws.push_back(fmt::format("{}: it comes before {}", polyfills[i].name, later.name));
+    }
+  }
+  return flaws;
+}
+
+std::string polyfills_for(const Language& language, std::string_view code) {
+  std::string text;
+  for (size_t i = language.polyfills.size(); i-- > 0;) {
+    const Polyfill& polyfill = language.polyfills[i];
+    if (names_function(code, polyfill.name) || names_function(text, polyfill.name))
+      text.insert(0, fmt::format("{}\n\n", polyfill.text));
+  }
+  return text;
+}
+
+}  // namespace nx::gpu

@@ -1,0 +1,29 @@
+// backends/gpu/lower/lowering.h: the passes of prepare.cpp, in their order. Each has a file of its own.
+#pragma once
+
+#include "backends/gpu/prepare.h"
+#include "ir/analysis/block_order.h"
+
+namespace nx::gpu {
+
+struct Lowering {
+  const Module& module;
+  const Kernel& kernel;
+  const Language& language;
+};
+
+Body expand(const Lowering& context, const Body& body);
+std::vector<Region> find_regions(const Lowering& context, Body& body);
+// These two give the regions their bases in the new body.
+Body lower_addresses(const Lowering& context, const Body& body, std::vector<Region>& regions);
+Body lower_to_words(const Lowering& context, const Body& body, std::vector<Region>& regions);
+
+// For each pointer and integer, a power of two up to `kMostAlignment` that divides it. Regions start at such multiples.
+inline constexpr u32 kMostAlignment = 8;
+SideTable<ValueId, u32> find_alignments(const Body& body, const BlockOrder& order, Arena& arena);
+constexpr u32 alignment_of(i64 number) {
+  const u64 bits = static_cast<u64>(number) | kMostAlignment;
+  return static_cast<u32>(bits & (~bits + 1));
+}
+
+}  // namespace nx::gpu

@@ -1,0 +1,99 @@
+#include "driver/header/gpu_bindings.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "runtime/embedded_scripts.h"
+
+namespace nx {
+namespace {
+
+using BindingsJson = nlohmann::ordered_json;
+
+// It recurses as deep as the type nests, which the checker limits.
+BindingsJson describe_gpu_type(const Module& module, TypeId id) {
+  const Type& type = module.types[id];
+  switch (type.kind) {
+    case TypeKind::Slice: return describe_gpu_type(module, type.element);
+    case TypeKind::Array:
+      return {{"element", describe_gpu_type(module, type.element)}, {"count", type.count}, {"size", type.size}};
+    case TypeKind::Struct:
+    case TypeKind::Union: {
+      BindingsJson fields = BindingsJson::array();
+      for (const StructField& field : items_in(module.fields, type.fields)) {
+        fields.push_back({{"name", field.name ? module.names[field.name] : ""},
+                          {"offset", field.value},
+                          {"type", describe_gpu_type(module, field.type)}});
+      }
+      return {{"fields", fields}, {"size", type.size}};
+    }
+    case TypeKind::Enum: return describe_gpu_type(module, type.element);
+    case TypeKind::Bool: return "bool";
+    default: {
+      const bool is_real = type.kind == TypeKind::F32 || type.kind == TypeKind::F64;
+      return fmt::format("{}{}", is_real ? 'f' : type.is_unsigned ? 'u' : 'i', 8 * type.size);
+    }
+  }
+}
+
+BindingsJson describe_kernel(const Module& module, const EntryPoint& entry) {
+  const Kernel& kernel = module.kernels[entry.kernel];
+  BindingsJson params = BindingsJson::array();
+  u32 binding = kFirstSliceBinding;
+  for (const KernelParam& param : kernel.params) {
+    BindingsJson item{{"name", module.names[param.name]}, {"type", describe_gpu_type(module, param.source_type)}};
+    if (param.is_slice) {
+      item.update({{"binding", binding++},
+                   {"written", param.is_written},
+                   {"elementSize", param.element_size},
+                   {"lengthOffset", param.offset + kSliceLenOffset}});
+    } else {
+      item["offset"] = param.offset;
+    }
+    params.push_back(item);
+  }
+  BindingsJson sites = BindingsJson::array();
+  for (const auto& [location, reason, text] : entry.sites) {
+    sites.push_back({{"file", location.file ? module.files[location.file] : ""},
+                     {"line", location.line},
+                     {"column", location.column},
+                     {"reason", kTrapReasonNames[static_cast<size_t>(reason)]},
+                     {"text", text}});
+  }
+  return {
+      {"name", module.name_of(kernel.function)},
+      {"entryPoint", entry.name},
+      {"threads", kernel.threads},
+      {"sharedBytes", entry.shared_bytes},
+      {"usesSubgroups", entry.uses_subgroups},
+      {"arguments",
+       {{"binding", kArgumentsBinding}, {"size", argument_buffer_bytes(kernel)}, {"gridOffset", grid_offset(kernel)}}},
+      {"trap", {{"binding", kTrapBinding}, {"size", sizeof(TrapRecord)}, {"sites", sites}}},
+      {"params", params}};
+}
+
+BindingsJson describe_kernels(const Module& module, const Shader& shader) {
+  BindingsJson kernels = BindingsJson::array();
+  for (const EntryPoint& entry : shader.entries) kernels.push_back(describe_kernel(module, entry));
+  return kernels;
+}
+
+std::string bindings_text(const BindingsJson& json) {
+  return json.dump(2, ' ', true, BindingsJson::error_handler_t::replace);
+}
+
+}  // namespace
+
+std::string write_bindings_json(const Module& module, const Shader& shader) {
+  return bindings_text({{"kernels", describe_kernels(module, shader)}}) + "\n";
+}
+
+std::string write_bindings_module(const Module& module, const Shader& shader, std::string_view language) {
+  const std::string kernels =
+      fmt::format("export const kernels = {};\n", bindings_text(describe_kernels(module, shader)));
+  if (language != "wgsl") return kernels;
+  return fmt::format("{}\n{}\nexport const code = {};\n", kGpuBindingsScript, kernels, bindings_text(shader.code));
+}
+
+}  // namespace nx

@@ -1,0 +1,48 @@
+#include "driver/shaders.h"
+
+#include "backends/gpu/wgsl/wgsl.h"
+#include "driver/header/gpu_bindings.h"
+#include "driver/messages.h"
+#include "driver/workers.h"
+#include "support/check.h"
+
+namespace nx {
+namespace {
+
+struct ShaderWriter {
+  std::string_view language;
+  std::optional<Shader> (*write)(const BodyProvider&, const OptimizerOptions&, const LinkErrors&);
+};
+
+constexpr ShaderWriter kShaderWriters[] = {
+    {"wgsl", gpu::write_wgsl},
+};
+
+}  // namespace
+
+std::optional<Shader> build_shader(Compilation& compilation, const BodyProvider& kernels, std::string_view language) {
+  const auto* writer = std::ranges::find(kShaderWriters, language, &ShaderWriter::language);
+  NX_CHECK(writer != std::end(kShaderWriters));
+  return writer->write(kernels, optimizer_options(compilation.options, compilation.times_if_wanted()),
+                       {compilation.diagnostics, compilation.sources, kernels.module()});
+}
+
+std::optional<std::string> build_gpu_output(Compilation& compilation, Emit emit) {
+  const Options& options = compilation.options;
+  if (emit != Emit::Executable && emit != Emit::Assembly && emit != Emit::Header) {
+    compilation.diagnostics.error({}, messages::kNotForGpuTarget, options.gpu_language).with_fix("leave --emit out");
+    return std::nullopt;
+  }
+  if (compilation.module().kernels.empty()) {
+    compilation.diagnostics.error({}, messages::kNoKernel, options.path)
+        .with_fix("mark a function with `@kernel`; a generic one needs a plain kernel that calls it");
+    return std::nullopt;
+  }
+  std::optional<Shader> shader = build_shader(compilation, *compilation.bodies, options.gpu_language);
+  if (!shader) return std::nullopt;
+  if (emit != Emit::Header) return std::move(shader->code);
+  return options.writes_es_module ? write_bindings_module(compilation.module(), *shader, options.gpu_language)
+                                  : write_bindings_json(compilation.module(), *shader);
+}
+
+}  // namespace nx
