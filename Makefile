@@ -18,9 +18,13 @@ configure:
 setup:
 	@scripts/setup build test lint
 
+# With MODEL=FILE.gguf, it also tells a story.
 run: all
 	$(NXC) run examples/sha256sum.nx -- README.md $(NXC)
 	$(NXC) run examples/q8_matvec.nx
+ifdef MODEL
+	$(NXC) run examples/llama/main.nx -- "$$MODEL" -p "Once upon a time" -n 120
+endif
 
 build-tests: setup
 	cmake -S . -B $(BUILD) -G Ninja -DNX_TESTS=ON
