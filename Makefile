@@ -5,7 +5,7 @@ PREFIX ?= /usr/local
 NXC := $(BUILD)/nxc
 CTEST := ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --timeout 1200 --no-tests=error
 
-.PHONY: all configure setup build-tests run test test-full lint format docs bench installable install deb clean
+.PHONY: all configure setup build-tests run test test-full bootstrap lint format docs bench installable install deb clean
 
 all: configure
 	cmake --build $(BUILD) -j $(JOBS) --target nxc
@@ -36,6 +36,10 @@ test: build-tests
 test-full: build-tests
 	@scripts/setup full
 	$(CTEST)
+
+# Builds the compiler in Nx three times; docs/selfhost.md explains.
+bootstrap: all
+	scripts/bootstrap $(NXC) $(BUILD)/bootstrap
 
 lint: setup
 	@test -f $(BUILD)/tests/CTestTestfile.cmake || cmake -S . -B $(BUILD) -G Ninja -DNX_TESTS=ON
