@@ -59,6 +59,7 @@ bench: setup all
 	@scripts/setup bench
 	bench/compare run $(NXC) bench/programs bench/more
 	bench/compare compile $(NXC) --lines 30000
+	bench/compare selfhost $(NXC) bench/programs
 	bench/riscv/count programs $(NXC) bench/programs bench/more
 	bench/riscv/count dots $(NXC)
 	bench/latency $(NXC)
