@@ -64,6 +64,7 @@ bench: setup all
 	bench/riscv/count dots $(NXC)
 	bench/latency $(NXC)
 	bench/growth $(NXC)
+	bench/peers/run $(NXC)
 	node bench/wasm.mjs $(NXC) bench/programs
 
 installable: configure
