@@ -22,5 +22,6 @@ inline constexpr Message kNotInGpuLanguage{"not-in-gpu-language", "`{}`{} cannot
 inline constexpr Message kNoF64InGpuLanguage{"no-f64-in-gpu-language", "this uses f64, which {} does not have"};
 inline constexpr Message kKernelTooLarge{"kernel-too-large", "with this call inlined, the kernel is too large"};
 inline constexpr Message kKernelTooDeep{"kernel-too-deep", "branches and loops nest deeper here than {} allows"};
+inline constexpr Message kBeyondSpirv{"beyond-spirv", "{} has more than the {} {} that SPIR-V allows"};
 
 }  // namespace nx::messages

@@ -6,10 +6,25 @@
 #include "ir/builder.h"
 #include "ir/device/reference_device.h"
 #include "ir/verify.h"
+#include "runtime/host/vulkan/vulkan.h"
 #include "runtime/host/webgpu.h"
+#include "support/check.h"
 
 namespace nx {
 namespace {
+
+struct DeviceHost {
+  std::string_view name;
+  std::string_view language;
+  std::unique_ptr<Device> (*open)(const Module&, Shader, Diagnostics&);
+  std::vector<std::string> (*list)() = nullptr;
+};
+
+constexpr DeviceHost kDeviceHosts[] = {
+    {"webgpu", "wgsl", open_webgpu},
+    {"vulkan", "spirv", open_vulkan, list_vulkan_devices},
+    {"vulkan-glsl", "glsl", open_vulkan_glsl},
+};
 
 void verify_kernels(const BodyProvider& kernels) {
   const std::unique_ptr<BodyLoader> loader = kernels.make_loader();
@@ -24,6 +39,15 @@ void verify_kernels(const BodyProvider& kernels) {
 }
 
 }  // namespace
+
+std::string list_devices() {
+  std::string text = fmt::format("{:8}the reference device\n", kDeviceNames[0]);
+  for (const DeviceHost& host : kDeviceHosts) {
+    if (host.list == nullptr) continue;
+    for (const std::string& line : host.list()) text += fmt::format("{:8}{}\n", host.name, line);
+  }
+  return text;
+}
 
 bool launches_kernels(const Compilation& compilation) {
   return compilation.program && compilation.program->first_launch.file;
@@ -49,8 +73,10 @@ bool check_output_can_launch(Compilation& compilation) {
 std::unique_ptr<Device> make_device(Compilation& compilation, const BodyProvider& kernels) {
   const Options& options = compilation.options;
   if (options.device == "interp") return make_reference_device(kernels, options.lanes);
-  std::optional<Shader> shader = build_shader(compilation, kernels, "wgsl");
-  return shader ? open_webgpu(kernels.module(), std::move(*shader), compilation.diagnostics) : nullptr;
+  const auto* host = std::ranges::find(kDeviceHosts, options.device, &DeviceHost::name);
+  NX_CHECK(host != std::end(kDeviceHosts));
+  std::optional<Shader> shader = build_shader(compilation, kernels, host->language);
+  return shader ? host->open(kernels.module(), std::move(*shader), compilation.diagnostics) : nullptr;
 }
 
 std::optional<KernelDevice> open_device(Compilation& compilation) {

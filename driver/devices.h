@@ -7,13 +7,16 @@
 namespace nx {
 
 // As `--device` spells them.
-inline constexpr std::string_view kDeviceNames[] = {"interp", "webgpu"};
+inline constexpr std::string_view kDeviceNames[] = {"interp", "webgpu", "vulkan", "vulkan-glsl"};
 
 // A device, and the kernels that it runs.
 struct KernelDevice {
   std::unique_ptr<BodyProvider> kernels;
   std::unique_ptr<Device> device;
 };
+
+// A line for each device that can be found without starting it.
+std::string list_devices();
 
 bool launches_kernels(const Compilation& compilation);
 

@@ -1,5 +1,7 @@
 #include "driver/shaders.h"
 
+#include "backends/gpu/glsl/glsl.h"
+#include "backends/gpu/spirv/spirv.h"
 #include "backends/gpu/wgsl/wgsl.h"
 #include "driver/header/gpu_bindings.h"
 #include "driver/messages.h"
@@ -16,6 +18,8 @@ struct ShaderWriter {
 
 constexpr ShaderWriter kShaderWriters[] = {
     {"wgsl", gpu::write_wgsl},
+    {"spirv", gpu::write_spirv},
+    {"glsl", gpu::write_glsl},
 };
 
 }  // namespace

@@ -14,5 +14,8 @@ inline constexpr Message kCannotStartQemu{"cannot-start-qemu", "cannot start `{}
 inline constexpr Message kNoMemoryThere{"no-memory-there", "QEMU's board has no memory at {:#x}, only from {:#x} on"};
 inline constexpr Message kNoWebGpu{"no-webgpu", "cannot open a WebGPU device: {}"};
 inline constexpr Message kShaderRefused{"shader-refused", "the device `{}` refuses the kernels: {}"};
+inline constexpr Message kNoVulkan{"no-vulkan", "cannot open a Vulkan device: {}"};
+inline constexpr Message kDriverCutsLoops{
+    "driver-cuts-loops", "the Vulkan device `{}` silently ends a thread's loops after 65,535 iterations"};
 
 }  // namespace nx::messages

@@ -59,6 +59,9 @@ Structure structurize(const Body& body, Arena& arena);
 // Switch around it, and a Continue the innermost Block or Loop. So a Block may be printed as a loop that runs once.
 Structure limit_to_single_exits(Structure structure, Arena& arena);
 
+// For each statement, where the part of a construct that holds it ends.
+std::vector<u32> find_scope_ends(Structure statements);
+
 // One statement a line, indented.
 std::string print_structure(Structure structure);
 

@@ -15,6 +15,7 @@ constexpr NamedTarget kNamedTargets[] = {
     {"x86_64-linux", Arch::X86, System::Linux},  {"riscv64-linux", Arch::Riscv, System::Linux},
     {"riscv64-none", Arch::Riscv, System::None}, {"wasm32-wasi", Arch::Wasm, System::Wasi},
     {"wasm32-none", Arch::Wasm, System::None},   {"wgsl", Arch::Gpu, System::None},
+    {"spirv", Arch::Gpu, System::None},          {"glsl", Arch::Gpu, System::None},
 };
 
 // The architectures, then the systems, each in the order of its enum.

@@ -81,6 +81,7 @@ class CommandLineParser {
     doc.add_flag("--std", line_.whole_std, "Of the standard library");
     doc.require_option(1);
     add_conform_options(add_command("conform", "Compare each opcode with the interpreter", command_conform, 0));
+    add_command("devices", "List the devices that can run kernels", command_devices, 0);
     CLI::App& ops = add_command("ops", "List the opcodes and what each target offers", command_ops, 0);
     ops.add_flag("--json", line_.json, "As JSON");
     ops.add_flag("--markdown", line_.markdown, "As the reference page");

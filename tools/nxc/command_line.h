@@ -60,6 +60,7 @@ int command_doc(const CommandLine& line);
 int command_fmt(const CommandLine& line);
 int command_lsp(const CommandLine& line);
 int command_manual(const CommandLine& line);
+int command_devices(const CommandLine& line);
 int command_ops(const CommandLine& line);
 int command_opt(const CommandLine& line);
 int command_run(const CommandLine& line);

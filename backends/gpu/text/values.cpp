@@ -24,20 +24,6 @@ bool is_compound(std::string_view text) {
   return text.find_first_of("-!~*&(") == 0;
 }
 
-// For each statement, where the braces around it close.
-std::vector<u32> find_scope_ends(Structure statements) {
-  std::vector<u32> ends(statements.size());
-  std::vector<u32> open{static_cast<u32>(statements.size())};
-  for (auto position = static_cast<u32>(statements.size()); position-- > 0;) {
-    const StatementKind kind = statements[position].kind;
-    if (kind == StatementKind::End) open.push_back(position);
-    if (kind == StatementKind::Else || kind == StatementKind::Case) open.back() = position;
-    if (opens_construct(kind)) open.pop_back();
-    ends[position] = open.back();
-  }
-  return ends;
-}
-
 template <typename Float>
 std::optional<std::string> shortest_decimal(Float value) {
   if (!std::isnormal(value) && (value != 0 || std::signbit(value))) return std::nullopt;

@@ -1,0 +1,173 @@
+// backends/gpu/glsl/spellings.cpp: GLSL's tables for the dispatch. Every integer is a uint.
+#include "backends/gpu/glsl/glsl.h"
+
+namespace nx::gpu {
+namespace {
+
+// clang-format off
+constexpr Spelling kGlslSpellings[] = {
+    {Op::And, "$0 && $1", kBool},
+    {Op::Or, "$0 || $1", kBool},
+    {Op::Xor, "$0 != $1", kBool},
+    {Op::Not, "!$0", kBool},
+    {Op::Select, "mix($2, $1, $0)"},
+
+    {Op::Add, "$0 + $1"},
+    {Op::Sub, "$0 - $1"},
+    {Op::Mul, "$0 * $1"},
+    {Op::DivS, "nx_quotient($0, $1)"},
+    {Op::DivU, "$0 / $1"},
+    {Op::RemS, "nx_remainder($0, $1)"},
+    {Op::RemU, "$0 % $1"},
+    {Op::Neg, "-$0"},
+    {Op::And, "$0 & $1"},
+    {Op::Or, "$0 | $1"},
+    {Op::Xor, "$0 ^ $1"},
+    {Op::Not, "~$0"},
+    {Op::Shl, "$0 << ($1 & 31u)"},
+    {Op::ShrS, "uint(int($0) >> ($1 & 31u))"},
+    {Op::ShrU, "$0 >> ($1 & 31u)"},
+    {Op::Rotl, "nx_rotate($0, $1)"},
+    {Op::Rotr, "nx_rotate($0, 32u - $1)"},
+    {Op::MinS, "uint(min(int($0), int($1)))"},
+    {Op::MinU, "min($0, $1)"},
+    {Op::MaxS, "uint(max(int($0), int($1)))"},
+    {Op::MaxU, "max($0, $1)"},
+    {Op::Abs, "uint(abs(int($0)))"},
+    {Op::Clz32, "uint(31 - findMSB($0))"},
+    {Op::Ctz32, "min(uint(findLSB($0)), 32u)"},
+    {Op::Popcnt32, "uint(bitCount($0))"},
+    {Op::BitReverse32, "bitfieldReverse($0)"},
+
+    {Op::Eq, "$0 == $1"},
+    {Op::Ne, "$0 != $1"},
+    {Op::LtS, "int($0) < int($1)"},
+    {Op::LeS, "int($0) <= int($1)"},
+    {Op::GtS, "int($0) > int($1)"},
+    {Op::GeS, "int($0) >= int($1)"},
+    {Op::LtU, "$0 < $1"},
+    {Op::LeU, "$0 <= $1"},
+    {Op::GtU, "$0 > $1"},
+    {Op::GeU, "$0 >= $1"},
+    {Op::FEq, "$0 == $1"},
+    {Op::FNe, "$0 != $1"},
+    {Op::FLt, "$0 < $1"},
+    {Op::FLe, "$0 <= $1"},
+
+    {Op::FAdd, "nx_add($0, $1)"},
+    {Op::FSub, "nx_subtract($0, $1)"},
+    {Op::FMul, "nx_multiply($0, $1)"},
+    {Op::FDiv, "nx_divide($0, $1)"},
+    {Op::FNeg, "-$0"},
+    {Op::FAbs, "abs($0)"},
+    {Op::FSqrt, "sqrt($0)"},
+    {Op::FFloor, "floor($0)"},
+    {Op::FCeil, "ceil($0)"},
+    {Op::FTrunc, "trunc($0)"},
+    {Op::FRoundEven, "roundEven($0)"},
+    {Op::FmaF32, "fma($0, $1, $2)"},
+    {Op::InverseSqrtF32, "inversesqrt($0)"},
+
+    {Op::Zext, "uint($0)"},
+    {Op::Bitcast, "floatBitsToUint($0)", kF32},
+    {Op::Bitcast, "uintBitsToFloat($0)"},
+    {Op::IToF, "float(int($0))"},
+    {Op::UToF, "float($0)"},
+    {Op::FToI, "nx_to_int($0)", kF32, kI32},
+    {Op::FToU, "nx_to_uint($0)", kF32, kI32},
+
+    {Op::Load, "$0"},
+    {Op::Store, "$0 = $1"},
+    {Op::VolatileLoad, "atomicLoad($0, gl_ScopeDevice, 0, 0)"},
+    {Op::VolatileStore, "atomicStore($0, $1, gl_ScopeDevice, 0, 0)"},
+    {Op::GpuAtomicAdd, "atomicAdd($0, $1)"},
+    {Op::GpuAtomicMinU, "atomicMin($0, $1)"},
+    {Op::GpuAtomicMaxU, "atomicMax($0, $1)"},
+    {Op::GpuAtomicAnd, "atomicAnd($0, $1)"},
+    {Op::GpuAtomicOr, "atomicOr($0, $1)"},
+    {Op::GpuAtomicXor, "atomicXor($0, $1)"},
+    {Op::GpuAtomicExchange, "atomicExchange($0, $1)"},
+    {Op::GpuAtomicCas, "atomicCompSwap($0, $1, $2)"},
+
+    {Op::GpuBlockIdX, "gl_WorkGroupID.x"},
+    {Op::GpuBlockIdY, "gl_WorkGroupID.y"},
+    {Op::GpuBlockIdZ, "gl_WorkGroupID.z"},
+    {Op::GpuThreadIdX, "nx_thread.x"},
+    {Op::GpuThreadIdY, "nx_thread.y"},
+    {Op::GpuThreadIdZ, "nx_thread.z"},
+    {Op::GpuNumLanes, "gl_SubgroupSize"},
+    {Op::GpuLaneId, "gl_SubgroupInvocationID"},
+    {Op::GpuMatchAny, "nx_match_any($0, $1, $iu)"},
+    {Op::GpuSyncLane, "subgroupBarrier()"},
+    {Op::SubgroupAdd, "subgroupAdd($0)"},
+    {Op::SubgroupBallot, "subgroupBallot($0)[$i]"},
+    {Op::SubgroupAll, "subgroupAll($0)"},
+    {Op::SubgroupAny, "subgroupAny($0)"},
+    {Op::SubgroupShuffle, "subgroupShuffle($0, $1)"},
+    {Op::GpuSyncThreads, "nx_sync_threads()"},
+    {Op::WorkgroupBarrier, "barrier()"},
+    {Op::StorageBarrier, "nx_sync_threads()"},
+
+    {Op::GpuSin, "sin($0)"},
+    {Op::GpuCos, "cos($0)"},
+    {Op::GpuTan, "tan($0)"},
+    {Op::GpuAsin, "asin($0)"},
+    {Op::GpuAcos, "acos($0)"},
+    {Op::GpuAtan, "atan($0)"},
+    {Op::GpuAtan2, "atan($0, $1)"},
+    {Op::GpuSinh, "sinh($0)"},
+    {Op::GpuCosh, "cosh($0)"},
+    {Op::GpuTanh, "tanh($0)"},
+    {Op::GpuExp, "exp($0)"},
+    {Op::GpuExp2, "exp2($0)"},
+    {Op::GpuLog, "log($0)"},
+    {Op::GpuLog2, "log2($0)"},
+    {Op::GpuLog10, "log2($0) * 0.30103"},
+    {Op::GpuPow, "pow($0, $1)"},
+};
+
+constexpr Op kGlslArms[] = {Op::Gep, Op::GpuAtomicMinS, Op::GpuAtomicMaxS};
+
+// `precise` keeps a driver from fusing or reordering float operations.
+constexpr Polyfill kGlslPolyfills[] = {
+    {"nx_add", "float nx_add(float a, float b) { precise float sum = a + b; return sum; }"},
+    {"nx_subtract", "float nx_subtract(float a, float b) { precise float difference = a - b; return difference; }"},
+    {"nx_multiply", "float nx_multiply(float a, float b) { precise float product = a * b; return product; }"},
+    {"nx_divide", "float nx_divide(float a, float b) { precise float quotient = a / b; return quotient; }"},
+    {"nx_quotient", "uint nx_quotient(uint a, uint b) { return b == ~0u ? -a : uint(int(a) / (b == ~0u ? 1 : int(b))); }"},
+    {"nx_remainder", "// `%` is undefined for negative numbers.\n"
+                     "uint nx_remainder(uint a, uint b) { return a - nx_quotient(a, b) * b; }"},
+    {"nx_rotate", "uint nx_rotate(uint x, uint left) { return (x << (left & 31u)) | (x >> (-left & 31u)); }"},
+    {"nx_to_int", R"(uint nx_to_int(float x) {
+  uint magnitude = floatBitsToUint(x) & 0x7fffffffu;
+  if (magnitude < 0x4f000000u) return uint(int(x));
+  return magnitude > 0x7f800000u ? 0u : 0x7fffffffu + (floatBitsToUint(x) >> 31u);
+})"},
+    {"nx_to_uint", R"(uint nx_to_uint(float x) {
+  uint bits = floatBitsToUint(x);
+  return bits < 0x4f800000u ? uint(x) : bits > 0x7f800000u ? 0u : ~0u;
+})"},
+    {"nx_match_any", R"(uint nx_match_any(uint lanes, uint value, uint word) {
+  for (uint bit = 0u; bit < 32u; bit++) {
+    uint own = (value >> bit) & 1u;
+    lanes &= subgroupBallot(own != 0u)[word] ^ (own - 1u);
+  }
+  return lanes;
+})"},
+    {"nx_sync_threads", "void nx_sync_threads() {\n  memoryBarrierBuffer();\n  barrier();\n}"},
+    {"nx_trap", R"(layout(set = 0, binding = 1, std430) buffer nx_binding1 { uint nx_trap_record[]; };
+
+void nx_trap(uint site, uvec3 block) {
+  if (atomicExchange(nx_trap_record[0], 1u) != 0u) return;
+  nx_trap_record[1] = site;
+  nx_trap_record[2] = gl_LocalInvocationIndex;
+  for (int axis = 0; axis < 3; axis++) nx_trap_record[3 + axis] = block[axis];
+})"},
+};
+// clang-format on
+
+}  // namespace
+
+const Language kGlsl{.name = "GLSL", .spellings = kGlslSpellings, .arms = kGlslArms, .polyfills = kGlslPolyfills};
+
+}  // namespace nx::gpu

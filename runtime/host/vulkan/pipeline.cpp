@@ -1,0 +1,97 @@
+// runtime/host/vulkan/pipeline.cpp: each pipeline has one descriptor set, which every launch fills anew.
+#include "runtime/host/vulkan/pipeline.h"
+
+#include <cstring>
+
+#include "ir/device/shader.h"
+
+namespace nx::vulkan {
+namespace {
+
+VkDescriptorType descriptor_type(u32 binding) {
+  return binding == kArgumentsBinding ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+}
+
+}  // namespace
+
+Pipeline::Pipeline(Context& context, std::string_view spirv, const std::string& entry, u32 binding_count)
+    : context_(context) {
+  if (make_bindings(binding_count)) compile(spirv, entry);
+}
+
+Pipeline::~Pipeline() {
+  const Api& api = context_.api();
+  api.DestroyPipeline(context_.device(), pipeline_, nullptr);
+  api.DestroyPipelineLayout(context_.device(), layout_, nullptr);
+  api.DestroyDescriptorPool(context_.device(), pool_, nullptr);
+  api.DestroyDescriptorSetLayout(context_.device(), set_layout_, nullptr);
+}
+
+bool Pipeline::make_bindings(u32 count) {
+  const Api& api = context_.api();
+  VkDevice device = context_.device();
+  const auto check = [&](VkResult result) { return context_.check(result, "describe the bindings"); };
+  std::vector<VkDescriptorSetLayoutBinding> bindings;
+  for (u32 i = 0; i < count; ++i) bindings.push_back({i, descriptor_type(i), 1, VK_SHADER_STAGE_COMPUTE_BIT});
+  const VkDescriptorSetLayoutCreateInfo set_layout{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                                   .bindingCount = count,
+                                                   .pBindings = bindings.data()};
+  const VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1},
+                                        {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, count - 1}};
+  const VkDescriptorPoolCreateInfo pool{
+      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1, .poolSizeCount = 2, .pPoolSizes = sizes};
+  if (!check(api.CreateDescriptorSetLayout(device, &set_layout, nullptr, &set_layout_)) ||
+      !check(api.CreateDescriptorPool(device, &pool, nullptr, &pool_)))
+    return false;
+  const VkDescriptorSetAllocateInfo set{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                        .descriptorPool = pool_,
+                                        .descriptorSetCount = 1,
+                                        .pSetLayouts = &set_layout_};
+  const VkPipelineLayoutCreateInfo layout{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1, .pSetLayouts = &set_layout_};
+  return check(api.AllocateDescriptorSets(device, &set, &set_)) &&
+         check(api.CreatePipelineLayout(device, &layout, nullptr, &layout_));
+}
+
+void Pipeline::compile(std::string_view spirv, const std::string& entry) {
+  const Api& api = context_.api();
+  const std::string action = "compile `" + entry + "`";
+  std::vector<u32> words(spirv.size() / sizeof(u32));
+  std::memcpy(words.data(), spirv.data(), words.size() * sizeof(u32));
+  const VkShaderModuleCreateInfo source{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                        .codeSize = words.size() * sizeof(u32),
+                                        .pCode = words.data()};
+  VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                   .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                             .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                                             .pName = entry.c_str()},
+                                   .layout = layout_};
+  if (!context_.check(api.CreateShaderModule(context_.device(), &source, nullptr, &info.stage.module), action)) return;
+  context_.check(api.CreateComputePipelines(context_.device(), VK_NULL_HANDLE, 1, &info, nullptr, &pipeline_), action);
+  api.DestroyShaderModule(context_.device(), info.stage.module, nullptr);
+}
+
+void Pipeline::bind(std::span<const VkDescriptorBufferInfo> buffers) const {
+  std::vector<VkWriteDescriptorSet> writes;
+  for (u32 i = 0; i < buffers.size(); ++i) {
+    writes.push_back({.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                      .dstSet = set_,
+                      .dstBinding = i,
+                      .descriptorCount = 1,
+                      .descriptorType = descriptor_type(i),
+                      .pBufferInfo = &buffers[i]});
+  }
+  if (context_.is_ok())
+    context_.api().UpdateDescriptorSets(context_.device(), static_cast<u32>(writes.size()), writes.data(), 0, nullptr);
+}
+
+void Pipeline::dispatch(std::array<u32, 3> blocks) const {
+  VkCommandBuffer commands = context_.next_command();
+  if (commands == VK_NULL_HANDLE) return;
+  const Api& api = context_.api();
+  api.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_);
+  api.CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout_, 0, 1, &set_, 0, nullptr);
+  api.CmdDispatch(commands, blocks[0], blocks[1], blocks[2]);
+}
+
+}  // namespace nx::vulkan
