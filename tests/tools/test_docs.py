@@ -12,6 +12,7 @@
 """
 import os
 import re
+import shutil
 
 from common import NXC, ROOT, ToolTest
 
@@ -19,7 +20,7 @@ from common import NXC, ROOT, ToolTest
 class Docs(ToolTest):
     def shell(self, script):
         env = {"PATH": f"{NXC.parent}:{os.environ['PATH']}", "PREFIX": str(self.prefix), "HOME": os.environ["HOME"]}
-        return self.call("bash", "-e", "-c", "exec 2>&1\n" + script, env=env).stdout
+        return self.call("bash", "-e", "-c", "exec 2>&1\n" + script, env=env, timeout=120).stdout
 
     def run_block(self, language, name, text):
         if name == "long":
@@ -45,9 +46,9 @@ class Docs(ToolTest):
         self.call("cmake", "--install", NXC.parent, "--prefix", self.prefix)
         for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
             self.setUp()
-            for name, target in (("build", NXC.parent), ("examples", ROOT / "examples"),
-                                 ("README.md", ROOT / "README.md")):
-                (self.folder / name).symlink_to(target)
+            shutil.copytree(ROOT / "examples", self.folder / "examples")
+            shutil.copy(ROOT / "README.md", self.folder)
+            (self.folder / "build").symlink_to(NXC.parent)
             for language, name, text in re.findall(r"^```(\w*) ?(\S*)\n(.*?)^```$", page.read_text(), re.M | re.S):
                 with self.subTest(page=page.name, block=text[:60]):
                     self.run_block(language, name, text)
