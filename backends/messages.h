@@ -20,6 +20,10 @@ inline constexpr Message kWasmFunctionTooLarge{
     "wasm-function-too-large", "`{}` is larger than WebAssembly engines allow: 7 MB of code, or 50,000 locals"};
 inline constexpr Message kNotInGpuLanguage{"not-in-gpu-language", "`{}`{} cannot be expressed in {}"};
 inline constexpr Message kNoF64InGpuLanguage{"no-f64-in-gpu-language", "this uses f64, which {} does not have"};
+inline constexpr Message kNoStagesInGpuLanguage{"no-stages-in-gpu-language", "a stage cannot be expressed in {}"};
+inline constexpr Message kUnknownTexture{"unknown-texture",
+                                         "which texture or sampler this reads must be known at compile time"};
+inline constexpr Message kUnknownPort{"unknown-port", "this `{}` fits no port of the stage"};
 inline constexpr Message kKernelTooLarge{"kernel-too-large", "with this call inlined, the kernel is too large"};
 inline constexpr Message kKernelTooDeep{"kernel-too-deep", "branches and loops nest deeper here than {} allows"};
 inline constexpr Message kBeyondSpirv{"beyond-spirv", "{} has more than the {} {} that SPIR-V allows"};

@@ -22,6 +22,7 @@ inline constexpr Message kLaunchNeedsRun{"launch-needs-run",
 inline constexpr Message kNotForGpuTarget{"not-for-gpu-target", "the target {} has only its module, a header and IR"};
 inline constexpr Message kCannotRunGpuTarget{"cannot-run-gpu-target",
                                              "the target {} has kernels, but no host to run them"};
+inline constexpr Message kNoGpuLanguage{"no-gpu-language", "{} is for a GPU, and no GPU language is chosen"};
 inline constexpr Message kNoKernel{"no-kernel", "`{}` has no kernel"};
 inline constexpr Message kBoardTooSmall{"board-too-small",
                                         "the program needs {} bytes with its least stack, and the board has {}"};

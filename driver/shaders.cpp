@@ -33,13 +33,20 @@ std::optional<Shader> build_shader(Compilation& compilation, const BodyProvider&
 
 std::optional<std::string> build_gpu_output(Compilation& compilation, Emit emit) {
   const Options& options = compilation.options;
+  if (options.gpu_language.empty()) {
+    compilation.diagnostics.error({}, messages::kNoGpuLanguage, options.path)
+        .with_fix("add one, such as --target wgsl");
+    return std::nullopt;
+  }
   if (emit != Emit::Executable && emit != Emit::Assembly && emit != Emit::Header) {
     compilation.diagnostics.error({}, messages::kNotForGpuTarget, options.gpu_language).with_fix("leave --emit out");
     return std::nullopt;
   }
   if (compilation.module().kernels.empty()) {
     compilation.diagnostics.error({}, messages::kNoKernel, options.path)
-        .with_fix("mark a function with `@kernel`; a generic one needs a plain kernel that calls it");
+        .with_fix(
+            "mark a function with `@kernel`, `@vertex` or `@fragment`; a generic kernel needs a plain kernel that "
+            "calls it");
     return std::nullopt;
   }
   std::optional<Shader> shader = build_shader(compilation, *compilation.bodies, options.gpu_language);

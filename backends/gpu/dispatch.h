@@ -32,6 +32,7 @@ struct Language {
   Form form = Form::Words;
   bool has_f64 = false;                 // only with Form::Pointers
   bool zeroes_shared = false;           // else each kernel starts by clearing its shared memory
+  bool has_stages = false;              // vertex and fragment stages; see stages.h
   std::span<const Spelling> spellings;  // the first that fits wins
   std::span<const Op> arms;             // what its emitter handles by itself
   std::span<const Polyfill> polyfills;  // each after those that it names

@@ -2,6 +2,7 @@
 #include "backends/gpu/prepare.h"
 
 #include "backends/gpu/lower/lowering.h"
+#include "backends/gpu/stages.h"
 #include "backends/messages.h"
 #include "ir/op_info.h"
 
@@ -130,6 +131,7 @@ std::optional<std::vector<PreparedKernel>> prepare_kernels(const BodyProvider& k
   for (const KernelId id : module.kernels.ids()) {
     PreparedKernel kernel{*callees.kept_body(module.kernels[id].function), {id}};
     optimizer.finish(kernel.body);
+    if (!check_stage(language, module.kernels[id], kernel.body, errors)) return std::nullopt;
     if (!check_floats(language, kernel.body, errors)) return std::nullopt;
     lower({module, module.kernels[id], language}, callees, kernel);
     prepared.push_back(std::move(kernel));

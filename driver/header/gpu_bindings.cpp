@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "backends/gpu/stages.h"
 #include "runtime/embedded_scripts.h"
 
 namespace nx {
@@ -37,8 +38,7 @@ BindingsJson describe_gpu_type(const Module& module, TypeId id) {
   }
 }
 
-BindingsJson describe_kernel(const Module& module, const EntryPoint& entry) {
-  const Kernel& kernel = module.kernels[entry.kernel];
+BindingsJson describe_params(const Module& module, const Kernel& kernel) {
   BindingsJson params = BindingsJson::array();
   u32 binding = kFirstSliceBinding;
   for (const KernelParam& param : kernel.params) {
@@ -53,6 +53,11 @@ BindingsJson describe_kernel(const Module& module, const EntryPoint& entry) {
     }
     params.push_back(item);
   }
+  return params;
+}
+
+BindingsJson describe_kernel(const Module& module, const EntryPoint& entry) {
+  const Kernel& kernel = module.kernels[entry.kernel];
   BindingsJson sites = BindingsJson::array();
   for (const auto& [location, reason, text] : entry.sites) {
     sites.push_back({{"file", location.file ? module.files[location.file] : ""},
@@ -70,12 +75,61 @@ BindingsJson describe_kernel(const Module& module, const EntryPoint& entry) {
       {"arguments",
        {{"binding", kArgumentsBinding}, {"size", argument_buffer_bytes(kernel)}, {"gridOffset", grid_offset(kernel)}}},
       {"trap", {{"binding", kTrapBinding}, {"size", sizeof(TrapRecord)}, {"sites", sites}}},
-      {"params", params}};
+      {"params", describe_params(module, kernel)}};
+}
+
+// Each is what WebGPU calls a vertex attribute.
+BindingsJson describe_locations(std::span<const Port> ports) {
+  constexpr std::string_view kFormats[] = {"float32", "sint32", "uint32"};
+  BindingsJson locations = BindingsJson::array();
+  for (const Port& port : ports) {
+    if (port.kind != PortKind::Location) continue;
+    const std::string lanes = port.count == 1 ? "" : fmt::format("x{}", port.count);
+    locations.push_back({{"name", port.name},
+                         {"shaderLocation", locations.size()},
+                         {"format", fmt::format("{}{}", kFormats[static_cast<size_t>(port.lane)], lanes)},
+                         {"offset", port.offset}});
+  }
+  return locations;
+}
+
+BindingsJson describe_stage(const Module& module, const EntryPoint& entry) {
+  const Kernel& stage = module.kernels[entry.kernel];
+  const StageInterface& interface = stage.interface;
+  BindingsJson resources = BindingsJson::array();
+  for (u32 i = 0; i < interface.resources.size(); ++i) {
+    resources.push_back({{"name", interface.resources[i].name},
+                         {"binding", gpu::resource_binding(stage, i)},
+                         {"kind", interface.resources[i].is_sampler ? "sampler" : "texture"}});
+  }
+  const BindingsJson inputs = describe_locations(interface.inputs);
+  BindingsJson buffers = BindingsJson::array();
+  if (interface.stride > 0) buffers.push_back({{"arrayStride", interface.stride}, {"attributes", inputs}});
+  return {{"name", module.name_of(stage.function)},
+          {"entryPoint", entry.name},
+          {"stage", kStageWords[static_cast<size_t>(interface.stage)]},
+          {"group", gpu::group_of(stage)},
+          {"arguments", {{"binding", kArgumentsBinding}, {"size", argument_buffer_bytes(stage)}}},
+          {"params", describe_params(module, stage)},
+          {"resources", resources},
+          {"inputs", inputs},
+          {"outputs", describe_locations(interface.outputs)},
+          {"buffers", buffers}};
+}
+
+BindingsJson describe_stages(const Module& module, const Shader& shader) {
+  BindingsJson stages = BindingsJson::array();
+  for (const EntryPoint& entry : shader.entries) {
+    if (module.kernels[entry.kernel].is_stage()) stages.push_back(describe_stage(module, entry));
+  }
+  return stages;
 }
 
 BindingsJson describe_kernels(const Module& module, const Shader& shader) {
   BindingsJson kernels = BindingsJson::array();
-  for (const EntryPoint& entry : shader.entries) kernels.push_back(describe_kernel(module, entry));
+  for (const EntryPoint& entry : shader.entries) {
+    if (!module.kernels[entry.kernel].is_stage()) kernels.push_back(describe_kernel(module, entry));
+  }
   return kernels;
 }
 
@@ -86,12 +140,14 @@ std::string bindings_text(const BindingsJson& json) {
 }  // namespace
 
 std::string write_bindings_json(const Module& module, const Shader& shader) {
-  return bindings_text({{"kernels", describe_kernels(module, shader)}}) + "\n";
+  return bindings_text({{"kernels", describe_kernels(module, shader)}, {"stages", describe_stages(module, shader)}}) +
+         "\n";
 }
 
 std::string write_bindings_module(const Module& module, const Shader& shader, std::string_view language) {
   const std::string kernels =
-      fmt::format("export const kernels = {};\n", bindings_text(describe_kernels(module, shader)));
+      fmt::format("export const kernels = {};\n\nexport const stages = {};\n",
+                  bindings_text(describe_kernels(module, shader)), bindings_text(describe_stages(module, shader)));
   if (language != "wgsl") return kernels;
   return fmt::format("{}\n{}\nexport const code = {};\n", kGpuBindingsScript, kernels, bindings_text(shader.code));
 }

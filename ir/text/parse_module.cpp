@@ -128,7 +128,13 @@ class ModuleParser {
 
   void parse_target() {
     in_.expect("target");
-    apply_string(apply_target_name, module_.target);
+    // A GPU's module is the same for every language.
+    if (in_.peek().kind == TokenKind::String && in_.peek().text == target_name(kGpuTarget)) {
+      in_.expect(TokenKind::String, "a string");
+      module_.target = kGpuTarget;
+    } else {
+      apply_string(apply_target_name, module_.target);
+    }
     if (in_.accept_attribute("features")) apply_string(apply_features, module_.target);
     in_.end_line();
   }
@@ -269,7 +275,8 @@ class ModuleParser {
 
   void parse_stage(StageInterface& interface) {
     constexpr std::string_view kResourceWords[] = {"texture", "sampler"};
-    interface.stage = static_cast<Stage>(1 + in_.expect_one_of(std::span(kStageWords).subspan(1), "`vertex` or `fragment`"));
+    interface.stage =
+        static_cast<Stage>(1 + in_.expect_one_of(std::span(kStageWords).subspan(1), "`vertex` or `fragment`"));
     interface.stride = size_attribute();
     for (in_.end_line(); in_.accept("input"); in_.end_line()) interface.inputs.push_back(parse_port());
     for (; in_.accept("output"); in_.end_line()) interface.outputs.push_back(parse_port());

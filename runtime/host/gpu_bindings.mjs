@@ -1,13 +1,28 @@
-// Kernels for WebGPU, written by nxc. `code` is their WGSL, and `kernels` describes them.
+// Kernels and stages for WebGPU, written by nxc. `code` is their WGSL; `kernels` and `stages` describe them.
 
 /**
  * @typedef {string | {size: number}} Type
- * @typedef {{name: string, type: Type, offset?: number, binding?: number, written?: boolean, lengthOffset?: number}} Param
+ * @typedef {{binding?: number, written?: boolean, elementSize?: number, lengthOffset?: number}} SliceParam
+ * @typedef {{name: string, type: Type, offset?: number} & SliceParam} Param
  * @typedef {{file: string, line: number, column: number, reason: string, text: string}} Site
  * @typedef {object} Kernel
  * @property {Param[]} params
  * @property {{binding: number, size: number, gridOffset: number}} arguments
  * @property {{binding: number, size: number, sites: Site[]}} trap
+ */
+
+/**
+ * @typedef {{name: string, shaderLocation: number, format: string, offset: number}} Location
+ * @typedef {object} Stage
+ * @property {string} entryPoint
+ * @property {'vertex' | 'fragment'} stage
+ * @property {number} group
+ * @property {Param[]} params
+ * @property {{binding: number, size: number, gridOffset?: undefined}} arguments
+ * @property {{name: string, binding: number, kind: 'texture' | 'sampler'}[]} resources
+ * @property {Location[]} inputs
+ * @property {Location[]} outputs
+ * @property {{arrayStride: number, attributes: Location[]}[]} buffers
  */
 
 /**
@@ -28,6 +43,21 @@ export function layoutEntries(kernel) {
 }
 
 /**
+ * The same for a stage's own group.
+ * @param {Stage} stage
+ */
+export function stageLayoutEntries(stage) {
+  const visibility = stage.stage === 'vertex' ? 1 : 2;
+  return [
+    { binding: stage.arguments.binding, visibility, buffer: { type: 'uniform' } },
+    ...stage.params.flatMap(({ binding }) =>
+      binding === undefined ? [] : [{ binding, visibility, buffer: { type: 'read-only-storage' } }],
+    ),
+    ...stage.resources.map(({ binding, kind }) => ({ binding, visibility, [kind]: {} })),
+  ];
+}
+
+/**
  * @param {string} type
  * @param {number | bigint | boolean} value
  */
@@ -38,14 +68,14 @@ function scalarBytes(type, value) {
 }
 
 /**
- * The bytes of the uniform buffer for one dispatch.
- * @param {Kernel} kernel
+ * The bytes of the uniform buffer for one dispatch, or for a stage.
+ * @param {Kernel | Stage} kernel
  * @param {(number | bigint | boolean | ArrayBufferView)[]} values One for each parameter: a slice's length in
  *   elements, a scalar's value, or the bytes of a struct or array.
  * @param {number[]} blocks Of the whole grid.
  * @param {number[]} first The first block of this dispatch, if the grid takes several.
  */
-export function packArguments(kernel, values, blocks, first = []) {
+export function packArguments(kernel, values, blocks = [], first = []) {
   if (values.length !== kernel.params.length) throw new TypeError(`the kernel takes ${kernel.params.length} arguments`);
   const bytes = new Uint8Array(kernel.arguments.size);
   kernel.params.forEach(({ name, type, offset, lengthOffset }, position) => {
@@ -59,6 +89,7 @@ export function packArguments(kernel, values, blocks, first = []) {
       throw new TypeError(`${name} takes ${typeof wanted === 'string' ? 'a number' : `${wanted.size} bytes`}`);
     }
   });
+  if (kernel.arguments.gridOffset === undefined) return bytes;
   const grid = new Uint32Array(bytes.buffer, kernel.arguments.gridOffset, 8).fill(1, 0, 3);
   grid.set(blocks);
   grid.set(first, 4);

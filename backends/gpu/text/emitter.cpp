@@ -11,7 +11,8 @@ namespace {
 
 bool is_letter_or_digit(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9'); }
 
-// Letters and digits, with single underscores between them.
+}  // namespace
+
 std::string plain_name(std::string_view wanted) {
   constexpr size_t kLongestName = 100;
   std::string name;
@@ -27,8 +28,6 @@ std::string plain_name(std::string_view wanted) {
   const bool is_unfit = name.empty() || name[0] <= '9' || name.starts_with("nx_") || name.starts_with("gl_");
   return is_unfit || is_like_value ? "n" + name : name;
 }
-
-}  // namespace
 
 std::string TextEmitter::unique_name(std::string_view wanted) {
   const std::string stem = plain_name(wanted);
@@ -73,6 +72,8 @@ std::string TextEmitter::emit_kernel(PreparedKernel& kernel) {
   plan_values();
   for (u32 position = 0; position < outline_.statements.size() && !has_failed_; ++position) emit_statement(position);
   if (lines_.ends_with("\n  return;\n")) lines_.resize(lines_.size() - std::string_view("  return;\n").size());
+  const std::string last = return_statement();
+  if (last != "return;" && !lines_.ends_with("\n  " + last + "\n")) line(last);
   return open_kernel() + declarations() + lines_ + "}\n\n";
 }
 
@@ -107,7 +108,7 @@ void TextEmitter::close() {
 bool TextEmitter::follows_jump(u32 position) const {
   const Statement& previous = outline_.statements[position - 1];
   return previous.kind == StatementKind::Break || previous.kind == StatementKind::Continue ||
-         lines_.ends_with(" return;\n");
+         lines_.ends_with(" " + return_statement() + "\n");
 }
 
 void TextEmitter::emit_statement(u32 position) {
@@ -214,15 +215,22 @@ void TextEmitter::emit_step(const Step& step) {
 }
 
 void TextEmitter::emit_check(const Instr& check) {
-  line(fmt::format("if (!{}) {{ {}; {}; }}", operand(check, 0), report_trap(check.imm),
-                   outline_.carries_on ? "nx_failed = true" : "return"));
+  line(fmt::format("if (!{}) {{ {}; {} }}", operand(check, 0), report_trap(check.imm),
+                   outline_.carries_on ? "nx_failed = true;" : return_statement()));
 }
 
 void TextEmitter::emit_leave(BlockId block) {
   const Instr& last = kernel_->body[kernel_->body.terminator(block)];
   if (last.op == Op::Trap) line(report_trap(last.imm) + ";");
   // A `return` that never runs would still count against the barriers after it.
-  if (last.op != Op::Unreachable || !kernel_->has_barrier) line("return;");
+  if (last.op != Op::Unreachable || !kernel_->has_barrier) line(return_statement());
+}
+
+// The language keeps a stage's outputs in `nx_out`.
+std::string TextEmitter::return_statement() const {
+  const std::vector<Port>& outputs = module().kernels[kernel_->entry.kernel].interface.outputs;
+  const bool has_result = std::ranges::any_of(outputs, [](const Port& port) { return port.kind != PortKind::Keep; });
+  return has_result ? "return nx_out;" : "return;";
 }
 
 }  // namespace nx::gpu

@@ -51,6 +51,9 @@ class TextEmitter {
   // Puts a definition before the kernel, unless that has happened.
   void define_once(const std::string& definition);
 
+  // Prints a constant with this value before the statement in hand, and gives its name.
+  std::string bind(TypeId type, const std::string& value);
+
   const Module& module() const { return errors_.module; }
   const PreparedKernel& kernel() const { return *kernel_; }
 
@@ -69,7 +72,6 @@ class TextEmitter {
   void plan_block(BlockId block, u32 position, u32 scope_end, u32 terminator_position);
   std::string text_of(ValueId id, bool is_delimited = true) const;
   std::string spell(const Spelling& spelling, const Instr& instr);
-  std::string bind(TypeId type, const std::string& value);
   void emit_instr(const Instr& instr);
   void emit_arguments(BlockId block);
   bool is_guarded(const Instr& instr) const;
@@ -84,6 +86,7 @@ class TextEmitter {
   void emit_step(const Step& step);
   void emit_check(const Instr& check);
   void emit_leave(BlockId block);
+  std::string return_statement() const;
   bool follows_jump(u32 position) const;
   void close_case(u32 position);
   void line(std::string_view text);
@@ -107,6 +110,9 @@ class TextEmitter {
   u32 name_count_ = 0;
   Location location_;
 };
+
+// Letters and digits, with single underscores between them.
+std::string plain_name(std::string_view wanted);
 
 // The shortest decimal that reads back as these bits, with a point or an exponent. Nothing for what a compiler might
 // not keep: an infinity, a NaN, a subnormal or a negative zero.

@@ -53,6 +53,8 @@ constexpr Spelling kWgslSpellings[] = {
 
     {Op::FAdd, "$0 + $1"},
     {Op::FSub, "$0 - $1"},
+    {Op::FMin, "nx_min($0, $1)"},
+    {Op::FMax, "nx_max($0, $1)"},
     {Op::FMul, "$0 * $1"},
     {Op::FDiv, "$0 / $1"},
     {Op::FNeg, "-$0"},
@@ -120,10 +122,21 @@ constexpr Spelling kWgslSpellings[] = {
     {Op::GpuLog2, "log2($0)"},
     {Op::GpuLog10, "nx_log10($0)"},
     {Op::GpuPow, "pow($0, $1)"},
+    {Op::GpuDpdx, "dpdx($0)"},
+    {Op::GpuDpdy, "dpdy($0)"},
 };
 // clang-format on
 
-constexpr Op kWgslArms[] = {Op::Gep, Op::GpuAtomicMinS, Op::GpuAtomicMaxS, Op::GpuAtomicCas};
+constexpr Op kWgslArms[] = {Op::Gep,
+                            Op::GpuAtomicMinS,
+                            Op::GpuAtomicMaxS,
+                            Op::GpuAtomicCas,
+                            Op::GpuStageInput,
+                            Op::GpuStageOutput,
+                            Op::GpuTextureSample,
+                            Op::GpuTextureSampleLevel,
+                            Op::GpuTextureLoad,
+                            Op::GpuTextureSize};
 
 constexpr Polyfill kWgslPolyfills[] = {
     {"nx_float", "fn nx_float(bits: u32) -> f32 { return bitcast<f32>(bits); }"},
@@ -131,6 +144,8 @@ constexpr Polyfill kWgslPolyfills[] = {
      "// Some drivers get `%` wrong for negative numbers.\n"
      "fn nx_remainder(a: u32, b: u32) -> u32 { return a - u32(i32(a) / i32(b)) * b; }"},
     {"nx_rotate", "fn nx_rotate(x: u32, left: u32) -> u32 { return (x << left) | (x >> (0u - left)); }"},
+    {"nx_min", "fn nx_min(a: f32, b: f32) -> f32 { return select(a, b, b < a); }"},
+    {"nx_max", "fn nx_max(a: f32, b: f32) -> f32 { return select(a, b, a < b); }"},
     {"nx_log10", "fn nx_log10(x: f32) -> f32 { return log2(x) * 0.30103f; }"},
     {"nx_to_i32", R"(fn nx_to_i32(x: f32) -> u32 {
   let bits = bitcast<u32>(x);
@@ -182,6 +197,7 @@ fn nx_trap(site: u32, index: u32, block: vec3<u32>) {
 const Language kWgsl{.name = "WGSL",
                      .form = Form::Words,
                      .zeroes_shared = true,
+                     .has_stages = true,
                      .spellings = kWgslSpellings,
                      .arms = kWgslArms,
                      .polyfills = kWgslPolyfills};

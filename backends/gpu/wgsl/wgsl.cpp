@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "backends/gpu/text/emitter.h"
+#include "backends/gpu/wgsl/stages.h"
 
 namespace nx::gpu {
 namespace {
@@ -27,7 +28,8 @@ constexpr std::string_view kWgslReserved =
     " atomicExchange atomicLoad atomicMax atomicMin atomicOr atomicStore atomicXor bitcast ceil cos cosh"
     " countLeadingZeros countOneBits countTrailingZeros exp exp2 floor fma inverseSqrt log log2 max min pow"
     " reverseBits round select sin sinh sqrt storageBarrier subgroupAdd subgroupAll subgroupAny subgroupBallot"
-    " subgroupShuffle tan tanh trunc unpack2x16float workgroupBarrier workgroupUniformLoad ";
+    " subgroupShuffle tan tanh trunc unpack2x16float workgroupBarrier workgroupUniformLoad dpdx dpdy"
+    " texture_2d textureDimensions textureLoad textureSample textureSampleLevel ";
 
 constexpr Syntax kWgslSyntax{.constant = "let {0} = {2};",
                              .variable = "var {}: {};",
@@ -69,6 +71,9 @@ class WgslEmitter : public TextEmitter {
 
   std::string arm(const Instr& instr) override {
     if (instr.op == Op::Gep) return place(instr);
+    if (instr.op == Op::GpuStageInput) return wgsl::read_port(declared().interface, instr.imm);
+    if (instr.op == Op::GpuStageOutput) return wgsl::write_port(declared().interface, instr.imm, operand(instr, 0));
+    if (uses_texture(instr.op)) return texture_channel(instr);
     const Instr& address = *kernel().body.definition(instr.inline_operands[0]);
     const std::string region = operand(address, 0);
     const bool is_swap = instr.op == Op::GpuAtomicCas;
@@ -80,6 +85,18 @@ class WgslEmitter : public TextEmitter {
                             fmt::arg("goes_on", goes_on)));
     return fmt::format("{}({}, {}{})", name, operand(address, 1), operand(instr, 1),
                        is_swap ? ", " + operand(instr, 2) : "");
+  }
+
+  // The opcodes that read the channels of one texel in turn share a call.
+  std::string texture_channel(const Instr& instr) {
+    const TextureSelector selector = texture_selector(kernel().body, instr).value();
+    const auto name = [&](u32 position) { return wgsl::resource_name(declared(), kernel().entry.name, position); };
+    std::vector<std::string> operands;
+    for (u32 i = 1; i < instr.operand_count; ++i) operands.push_back(operand(instr, i));
+    const std::string call = wgsl::texture_call(instr.op, name(selector.texture),
+                                                uses_sampler(instr.op) ? name(selector.sampler) : "", operands);
+    if (texel_.call != call || texel_.block != instr.block) texel_ = {call, instr.block, bind(instr.type, call)};
+    return fmt::format("{}.{}", texel_.name, "xyzw"[selector.channel]);
   }
 
   // A uniform array has elements of 16 bytes.
@@ -94,6 +111,7 @@ class WgslEmitter : public TextEmitter {
   }
 
   std::string report_trap(i64 site) override {
+    if (declared().is_stage()) return wgsl::give_up(declared().interface.stage, kernel().entry.name);
     const u32 first_block = grid_offset(module().kernels[kernel().entry.kernel]) / 16 + 1;
     return fmt::format("nx_trap({}u, nx_index, nx_block + {}[{}].xyz)", site, name_of(kernel().regions[0]),
                        first_block);
@@ -103,10 +121,11 @@ class WgslEmitter : public TextEmitter {
     const std::string name = name_of(region);
     const char* element = region.is_atomic ? "atomic<u32>" : "u32";
     if (region.binding == kArgumentsBinding)
-      return fmt::format("@group(0) @binding(0) var<uniform> {}: array<vec4<u32>, {}>;\n", name, region.bytes / 16);
+      return fmt::format("@group({}) @binding(0) var<uniform> {}: array<vec4<u32>, {}>;\n", group_of(declared()), name,
+                         region.bytes / 16);
     if (region.binding) {
-      return fmt::format("@group(0) @binding({}) var<storage, {}> {}: array<{}>;\n", *region.binding,
-                         region.is_writable ? "read_write" : "read", name, element);
+      return fmt::format("@group({}) @binding({}) var<storage, {}> {}: array<{}>;\n", group_of(declared()),
+                         *region.binding, region.is_writable ? "read_write" : "read", name, element);
     }
     const std::string type = fmt::format("array<{}, {}>", element, region.bytes / 4);
     if (region.space == AddressSpace::Shared) return fmt::format("var<workgroup> {}: {};\n", name, type);
@@ -123,6 +142,10 @@ class WgslEmitter : public TextEmitter {
     for (const Region& region : kernel().regions)
       (region.space == AddressSpace::Private ? inside : outside) += declaration(region);
     const EntryPoint& entry = kernel().entry;
+    if (declared().is_stage()) {
+      return outside + wgsl::declare_resources(declared(), entry.name) + "\n" +
+             wgsl::open_stage(declared().interface, entry.name) + inside;
+    }
     const char* lanes = "  @builtin(subgroup_invocation_id) nx_lane: u32,\n  @builtin(subgroup_size) nx_lanes: u32,\n";
     return fmt::format(
         "{}\n@compute @workgroup_size({})\nfn {}(\n  @builtin(workgroup_id) nx_block: vec3<u32>,\n"
@@ -132,10 +155,23 @@ class WgslEmitter : public TextEmitter {
         inside);
   }
 
-  std::string open_module(std::span<const EntryPoint> entries, std::string_view /*code*/) override {
-    if (std::ranges::none_of(entries, &EntryPoint::uses_subgroups)) return "";
-    return "enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n\n";
+  std::string open_module(std::span<const EntryPoint> entries, std::string_view code) override {
+    std::string text;
+    if (std::ranges::any_of(entries, &EntryPoint::uses_subgroups))
+      text = "enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n";
+    // Every check that may fail would count against the samples after it.
+    if (code.find("@fragment") != std::string_view::npos) text += "diagnostic(off, derivative_uniformity);\n";
+    return text.empty() ? text : text + "\n";
   }
+
+  const Kernel& declared() const { return module().kernels[kernel().entry.kernel]; }
+
+  struct Texel {
+    std::string call;
+    BlockId block;
+    std::string name;
+  };
+  Texel texel_;  // the last that was read
 };
 
 }  // namespace
