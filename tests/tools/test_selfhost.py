@@ -93,6 +93,17 @@ class Cases(SelfhostTest):
         folders = [f"tests/cases/{name}" for name in ["language", "pitfalls", "intrinsics", "reduced"]]
         self.run_cases(folders, [[level, "--verify", *target] for level in ["-O0", "-O2"] for target in TARGETS])
 
+    def test_blocks_share_large_stack_slots(self):
+        blocks = "".join(f"{{ var a: [{3_000_000 + n}]u8; mark(a) }}\n" for n in range(4))
+        self.write("a.nx", '@noinline func mark(a: []u8) { a[0] += 1; print("{}", a[0]) }\n'
+                   f"func main() {{ var kept: [3_000_000]u8; mark(kept)\n{blocks}mark(kept) }}\n")
+        self.assertEqual(self.stage2("run", "a.nx").stdout, "111112")
+
+    def test_long_chain_of_constants(self):
+        chain = "".join(f"const C{n} = C{n + 1} + 1\n" for n in range(5000))
+        self.write("a.nx", chain + 'const C5000 = 0\nfunc main() { print("{}", C0) }\n')
+        self.assertEqual(self.stage2("run", "a.nx").stdout, "5000")
+
     def test_errors(self):
         self.run_cases(["tests/cases/errors"], [[]])
 
