@@ -6,6 +6,7 @@
 #include "ir/builder.h"
 #include "ir/device/reference_device.h"
 #include "ir/verify.h"
+#include "runtime/host/compute/compute.h"
 #include "runtime/host/vulkan/vulkan.h"
 #include "runtime/host/webgpu.h"
 #include "support/check.h"
@@ -21,9 +22,9 @@ struct DeviceHost {
 };
 
 constexpr DeviceHost kDeviceHosts[] = {
-    {"webgpu", "wgsl", open_webgpu},
-    {"vulkan", "spirv", open_vulkan, list_vulkan_devices},
-    {"vulkan-glsl", "glsl", open_vulkan_glsl},
+    {"webgpu", "wgsl", open_webgpu},           {"vulkan", "spirv", open_vulkan, list_vulkan_devices},
+    {"vulkan-glsl", "glsl", open_vulkan_glsl}, {"cuda", "ptx", open_cuda, list_cuda_devices},
+    {"cuda-c", "cuda", open_cuda_c},           {"opencl", "opencl", open_opencl, list_opencl_devices},
 };
 
 void verify_kernels(const BodyProvider& kernels) {

@@ -7,7 +7,8 @@
 namespace nx {
 
 // As `--device` spells them.
-inline constexpr std::string_view kDeviceNames[] = {"interp", "webgpu", "vulkan", "vulkan-glsl"};
+inline constexpr std::string_view kDeviceNames[] = {"interp", "webgpu", "vulkan", "vulkan-glsl",
+                                                    "cuda",   "cuda-c", "opencl"};
 
 // A device, and the kernels that it runs.
 struct KernelDevice {

@@ -1,6 +1,8 @@
 #include "driver/shaders.h"
 
+#include "backends/gpu/c_family/c_family.h"
 #include "backends/gpu/glsl/glsl.h"
+#include "backends/gpu/ptx/ptx.h"
 #include "backends/gpu/spirv/spirv.h"
 #include "backends/gpu/wgsl/wgsl.h"
 #include "driver/header/gpu_bindings.h"
@@ -17,9 +19,8 @@ struct ShaderWriter {
 };
 
 constexpr ShaderWriter kShaderWriters[] = {
-    {"wgsl", gpu::write_wgsl},
-    {"spirv", gpu::write_spirv},
-    {"glsl", gpu::write_glsl},
+    {"wgsl", gpu::write_wgsl},     {"spirv", gpu::write_spirv}, {"glsl", gpu::write_glsl},   {"ptx", gpu::write_ptx},
+    {"opencl", gpu::write_opencl}, {"cuda", gpu::write_cuda},   {"metal", gpu::write_metal},
 };
 
 }  // namespace

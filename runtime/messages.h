@@ -12,6 +12,7 @@ inline constexpr Message kCannotStartNode{"cannot-start-node", "cannot start `no
 inline constexpr Message kNoQemu{"no-qemu", "running code for {} needs `{}`, which is not installed"};
 inline constexpr Message kCannotStartQemu{"cannot-start-qemu", "cannot start `{}`: {}"};
 inline constexpr Message kNoMemoryThere{"no-memory-there", "QEMU's board has no memory at {:#x}, only from {:#x} on"};
+inline constexpr Message kNoComputeDevice{"no-compute-device", "cannot open a device for {}: {}"};
 inline constexpr Message kNoWebGpu{"no-webgpu", "cannot open a WebGPU device: {}"};
 inline constexpr Message kShaderRefused{"shader-refused", "the device `{}` refuses the kernels: {}"};
 inline constexpr Message kNoVulkan{"no-vulkan", "cannot open a Vulkan device: {}"};

@@ -16,3 +16,7 @@ nx_add_tool_test(installed test_packages.Installed)
 nx_add_tool_test(fetched test_packages.Fetched FULL)
 nx_add_tool_test(abi.more test_abi FULL)
 nx_add_test(tools.lsp COMMAND node tests/tools/lsp.mjs $<TARGET_FILE:nxc>)
+
+# OpenCL C, CUDA C, Metal and PTX, and the devices `opencl` (PoCL, where there is no GPU) and `cuda`.
+nx_add_tool_test(compute test_compute)
+nx_add_tool_test(compute.more test_compute FULL)

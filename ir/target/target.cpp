@@ -12,10 +12,18 @@ struct NamedTarget {
 };
 
 constexpr NamedTarget kNamedTargets[] = {
-    {"x86_64-linux", Arch::X86, System::Linux},  {"riscv64-linux", Arch::Riscv, System::Linux},
-    {"riscv64-none", Arch::Riscv, System::None}, {"wasm32-wasi", Arch::Wasm, System::Wasi},
-    {"wasm32-none", Arch::Wasm, System::None},   {"wgsl", Arch::Gpu, System::None},
-    {"spirv", Arch::Gpu, System::None},          {"glsl", Arch::Gpu, System::None},
+    {"x86_64-linux", Arch::X86, System::Linux},
+    {"riscv64-linux", Arch::Riscv, System::Linux},
+    {"riscv64-none", Arch::Riscv, System::None},
+    {"wasm32-wasi", Arch::Wasm, System::Wasi},
+    {"wasm32-none", Arch::Wasm, System::None},
+    {"wgsl", Arch::Gpu, System::None},
+    {"spirv", Arch::Gpu, System::None},
+    {"glsl", Arch::Gpu, System::None},
+    {"ptx", Arch::Gpu, System::None},
+    {"opencl", Arch::Gpu, System::None},
+    {"cuda", Arch::Gpu, System::None},
+    {"metal", Arch::Gpu, System::None},
 };
 
 // The architectures, then the systems, each in the order of its enum.

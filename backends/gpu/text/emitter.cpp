@@ -30,7 +30,8 @@ std::string plain_name(std::string_view wanted) {
 }
 
 std::string TextEmitter::unique_name(std::string_view wanted) {
-  const std::string stem = plain_name(wanted);
+  std::string stem = plain_name(wanted);
+  if (!stem.starts_with(syntax_.name_prefix)) stem.insert(0, syntax_.name_prefix);
   std::string name = stem;
   const bool is_reserved = syntax_.reserved.find(' ' + stem + ' ') != std::string_view::npos;
   if (!is_reserved && names_.insert(name).second) return name;

@@ -19,6 +19,7 @@ struct Syntax {
   u32 deepest_nesting = 0;
   // For a language whose barriers must be provably uniform: a call that tells all threads whether any has `{}`.
   std::string_view any_thread;
+  std::string_view name_prefix;  // for a language with too many names to list
 };
 
 class TextEmitter {
@@ -55,6 +56,7 @@ class TextEmitter {
   std::string bind(TypeId type, const std::string& value);
 
   const Module& module() const { return errors_.module; }
+  const Language& language() const { return language_; }
   const PreparedKernel& kernel() const { return *kernel_; }
 
  private:

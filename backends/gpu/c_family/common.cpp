@@ -1,0 +1,161 @@
+#include "backends/gpu/c_family/common.h"
+
+#include <fmt/format.h>
+
+#include "ir/op_info.h"
+
+namespace nx::gpu {
+namespace {
+
+// clang-format off
+constexpr Spelling kCIntegerRows[] = {
+    {Op::Add, "$0 + $1"},
+    {Op::Sub, "$0 - $1"},
+    {Op::Mul, "$0 * $1"},
+    {Op::DivS, "(i<n>)$1 == -1 ? 0u - $0 : (u<n>)((i<n>)$0 / (i<n>)$1)"},
+    {Op::DivU, "$0 / $1"},
+    {Op::RemS, "(i<n>)$1 == -1 ? 0u : (u<n>)((i<n>)$0 % (i<n>)$1)"},
+    {Op::RemU, "$0 % $1"},
+    {Op::Neg, "0u - $0"},
+    {Op::And, "$0 & $1"},
+    {Op::Or, "$0 | $1"},
+    {Op::Xor, "$0 ^ $1"},
+    {Op::Not, "~$0"},
+    {Op::Shl, "$0 << ($1 & <m>u)"},
+    {Op::ShrS, "(u<n>)((i<n>)$0 >> ($1 & <m>u))"},
+    {Op::ShrU, "$0 >> ($1 & <m>u)"},
+    {Op::Rotl, "($0 << ($1 & <m>u)) | ($0 >> ((0u - $1) & <m>u))"},
+    {Op::Rotr, "($0 >> ($1 & <m>u)) | ($0 << ((0u - $1) & <m>u))"},
+    {Op::MinS, "(i<n>)$0 < (i<n>)$1 ? $0 : $1"},
+    {Op::MinU, "$0 < $1 ? $0 : $1"},
+    {Op::MaxS, "(i<n>)$0 < (i<n>)$1 ? $1 : $0"},
+    {Op::MaxU, "$0 < $1 ? $1 : $0"},
+    {Op::Abs, "(i<n>)$0 < 0 ? 0u - $0 : $0"},
+    {Op::LtS, "(i<n>)$0 < (i<n>)$1"},
+    {Op::LeS, "(i<n>)$0 <= (i<n>)$1"},
+    {Op::GtS, "(i<n>)$0 > (i<n>)$1"},
+    {Op::GeS, "(i<n>)$0 >= (i<n>)$1"},
+    {Op::Sext, "($R)(i<n>)$0"},
+    {Op::IToF, "($R)(i<n>)$0"},
+};
+
+constexpr Spelling kCRows[] = {
+    {Op::And, "$0 && $1", kBool},
+    {Op::Or, "$0 || $1", kBool},
+    {Op::Xor, "$0 != $1", kBool},
+    {Op::Not, "!$0", kBool},
+    {Op::Select, "$0 ? $1 : $2"},
+    {Op::Eq, "$0 == $1"},
+    {Op::Ne, "$0 != $1"},
+    {Op::LtU, "$0 < $1"},
+    {Op::LeU, "$0 <= $1"},
+    {Op::GtU, "$0 > $1"},
+    {Op::GeU, "$0 >= $1"},
+    {Op::FEq, "$0 == $1"},
+    {Op::FNe, "$0 != $1"},
+    {Op::FLt, "$0 < $1"},
+    {Op::FLe, "$0 <= $1"},
+
+    {Op::FAdd, "$0 + $1"},
+    {Op::FSub, "$0 - $1"},
+    {Op::FMul, "$0 * $1"},
+    {Op::FDiv, "$0 / $1"},
+    {Op::FNeg, "-$0"},
+    {Op::FAbs, "fabs($0)"},
+    {Op::FSqrt, "sqrt($0)"},
+    {Op::FFloor, "floor($0)"},
+    {Op::FCeil, "ceil($0)"},
+    {Op::FTrunc, "trunc($0)"},
+    {Op::FRoundEven, "rint($0)"},
+    {Op::FFma, "fma($0, $1, $2)"},
+    {Op::FmaF32, "fma($0, $1, $2)"},
+    {Op::InverseSqrtF32, "rsqrt($0)"},
+    {Op::Zext, "($R)$0"},
+    {Op::Trunc, "($R)$0"},
+    {Op::UToF, "($R)$0"},
+    {Op::Bitcast, "nx_as_$R($0)"},
+
+    {Op::GpuSin, "sin($0)"},
+    {Op::GpuCos, "cos($0)"},
+    {Op::GpuTan, "tan($0)"},
+    {Op::GpuAsin, "asin($0)"},
+    {Op::GpuAcos, "acos($0)"},
+    {Op::GpuAtan, "atan($0)"},
+    {Op::GpuAtan2, "atan2($0, $1)"},
+    {Op::GpuSinh, "sinh($0)"},
+    {Op::GpuCosh, "cosh($0)"},
+    {Op::GpuTanh, "tanh($0)"},
+    {Op::GpuExp, "exp($0)"},
+    {Op::GpuExp2, "exp2($0)"},
+    {Op::GpuLog, "log($0)"},
+    {Op::GpuLog2, "log2($0)"},
+    {Op::GpuLog10, "log10($0)"},
+    {Op::GpuPow, "pow($0, $1)"},
+};
+// clang-format on
+
+}  // namespace
+
+SpellingTable c_spellings(std::span<const Spelling> own, std::span<const TypeId> integer_types) {
+  SpellingTable table;
+  table.add(own);
+  table.add(kCRows);
+  for (const TypeId type : integer_types) {
+    for (const Spelling& row : kCIntegerRows) {
+      const std::string text = with_width(row.text, bit_width(type));
+      const bool is_promoted = bit_width(type) < 32 && op_info(row.op).result == Pattern::T;
+      table.add(row.op, is_promoted ? "($T)(" + text + ")" : text, type);
+    }
+  }
+  return table;
+}
+
+std::string c_initializer(std::span<const std::string> items) {
+  std::string text = "{";
+  for (size_t i = 0; i < items.size(); ++i) text += (i % 6 == 0 ? "\n  " : " ") + items[i] + ",";
+  return text + "\n}";
+}
+
+std::string_view CEmitter::type_name(TypeId type) const {
+  constexpr std::pair<TypeId, std::string_view> kNames[] = {
+      {kBool, "bool"}, {kI8, "u8"}, {kI16, "u16"}, {kI32, "u32"}, {kI64, "u64"}, {kF32, "f32"}, {kF64, "f64"}};
+  for (const auto& [known, name] : kNames) {
+    if (known == type) return name;
+  }
+  return "ptr";
+}
+
+std::string CEmitter::literal(TypeId type, u64 bits) const {
+  if (type == kBool) return bits != 0 ? "true" : "false";
+  if (type == kPtr) return "(ptr)" + literal(kI64, bits);
+  if (is_float(type)) {
+    if (const std::optional<std::string> decimal = decimal_float(type, bits))
+      return *decimal + (type == kF32 ? "f" : "");
+    return fmt::format("nx_as_{}({})", type_name(type), literal(integer_type(size_of(type)), bits));
+  }
+  bits &= low_mask(bit_width(type));
+  return fmt::format(fmt::runtime(bits < 0x10000 ? "{}{}" : "{:#x}{}"), bits, type == kI64 ? "ull" : "u");
+}
+
+std::string CEmitter::report_trap(i64 site) {
+  const u32 first_block = grid_offset(source_kernel()) + offsetof(GridRecord, first);
+  const bool has_bytes = language().form == Form::Pointers;
+  return fmt::format("nx_trap(nx_record, {}u, nx_index, nx_block, {} + {})", site, name_of(kernel().regions[0]),
+                     has_bytes ? first_block : first_block / 4);
+}
+
+std::string CEmitter::thread_index(const std::array<std::string_view, 3>& ids) const {
+  const auto [x, y, z] = source_kernel().threads;
+  if (y * z == 1) return fmt::format("  const u32 nx_index = {};\n", ids[0]);
+  return fmt::format("  const u32 nx_index = ({} * {}u + {}) * {}u + {};\n", ids[2], y, ids[1], x, ids[0]);
+}
+
+std::string CEmitter::place(const Instr& gep) const { return fmt::format("{}[{}]", operand(gep, 0), operand(gep, 1)); }
+
+std::string CEmitter::constant_words(const Region& region) const {
+  std::vector<std::string> words;
+  for (const u32 word : region.words) words.push_back(literal(kI32, word));
+  return fmt::format("constant u32 {}[{}] = {};\n\n", name_of(region), words.size(), c_initializer(words));
+}
+
+}  // namespace nx::gpu
