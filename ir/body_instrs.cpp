@@ -3,8 +3,9 @@
 
 namespace nx {
 
-InstrId Body::insert(const InstrSpec& spec, BlockId block, InstrId before) {
-  const InstrId id = instrs_.add();
+[[gnu::flatten]] InstrId Body::insert(const InstrSpec& spec, BlockId block, InstrId before) {
+  static constexpr Instr kBlank{};  // copying it is several times as fast as constructing one
+  const InstrId id = instrs_.add(kBlank);
   Instr& instr = instrs_[id];
   instr.op = spec.op;
   instr.imm = spec.imm;

@@ -35,8 +35,10 @@ bool SourceFile::line_holds(u32 line, u32 offset) const {
 
 Location SourceFile::locate(u32 offset, u32 near_line) const {
   offset = std::max(offset, line_starts_[0]);
+  constexpr u32 kLinesTried = 4;
   u32 line = near_line;
-  if (!line_holds(line, offset) && !line_holds(++line, offset)) {
+  while (line < near_line + kLinesTried && !line_holds(line, offset)) ++line;
+  if (line == near_line + kLinesTried) {
     line = static_cast<u32>(std::upper_bound(line_starts_.begin(), line_starts_.end(), offset) - line_starts_.begin());
   }
   u32 characters = offset - line_start(line);

@@ -34,6 +34,10 @@ void Checker::run() {
   root_ = load_root();
   if (!root_) return;
   program.root_file = root_;
+  // Room that stays unused costs nothing, while growing touches fresh pages for every copy.
+  const u32 likely_literals = tree(root_).tokens.size() / 4;
+  untyped.reserve(likely_literals);
+  program.constants.pool.reserve(likely_literals);
   predeclare();
   const bool has_host = program.target.arch != Arch::Gpu;
   if (options_.with_runtime && has_host) runtime_ = load_import({}, "std/runtime/core.nx");
@@ -62,7 +66,8 @@ void Checker::check_declarations() {
 
 void Checker::check_declaration(DeclarationId declaration) {
   const Declaration found = program.declarations[declaration];
-  if (found.kind == DeclarationKind::Function && stage_of(declaration) != Stage::Compute) return check_stage(declaration);
+  if (found.kind == DeclarationKind::Function && stage_of(declaration) != Stage::Compute)
+    return check_stage(declaration);
   if (!type_parameters(declaration).empty() || (found.owner && !type_parameters(found.owner).empty())) return;
   if (found.name == known_name("main") && found.kind == DeclarationKind::Function && !found.owner &&
       found.file != root_) {

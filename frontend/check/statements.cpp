@@ -13,6 +13,7 @@ void BodyChecker::check_body(InstanceId instance) {
   if (is_broken && !checker_.has_index()) return;
   const bool was_sketching = std::exchange(checker_.is_sketching, checker_.is_sketching || is_broken);
   const IdRange<NodeId> nodes = tree_.subtree(node);
+  tree_.prefetch(nodes);
   facts_ = program_.arena.array<NodeFacts>(nodes.size());
   first_node_ = nodes.first;
   instance_ = instance;

@@ -1,6 +1,7 @@
 // frontend/lower/statements.cpp: a function, its blocks and deferred code, declarations, assignments and `return`.
 #include "frontend/lower/body_lowerer.h"
 #include "support/check.h"
+#include "support/prefetch.h"
 
 namespace nx::front::lowering {
 namespace {
@@ -17,6 +18,8 @@ bool has_call(const SyntaxTree& tree, NodeId root) {
 void BodyLowerer::load(FuncId function, Builder& builder) {
   instance_ = &program_.instances[lowered_.instances[function]];
   convention_ = &lowered_.conventions.of(instance_->type, abi_of(*instance_));
+  prefetch(instance_->body.nodes);
+  tree().prefetch({instance_->body.first_node, instance_->node.index + 1});
   builder_ = &builder;
   builder.start_function(function);
   variables_.start_function(builder);

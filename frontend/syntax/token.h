@@ -18,7 +18,7 @@ struct Token {
   static constexpr u32 kLargestValue = (1 << 23) - 1;
 
   u32 offset;
-  TokenKind kind : 8;
+  TokenKind kind;
   bool starts_line : 1;
   u32 value : 23;  // of a Name, its NameId; of any other token, its size in bytes
 };

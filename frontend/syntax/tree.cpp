@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/prefetch.h"
+
 namespace nx::front {
 namespace {
 
@@ -23,6 +25,14 @@ IdRange<NodeId> SyntaxTree::subtree(NodeId node) const {
     if (earliest == below.end() || !*earliest) return {first.index, node.index + 1};
     first = *earliest;
   }
+}
+
+void SyntaxTree::prefetch(IdRange<NodeId> range) const {
+  const NodeId first(range.first);
+  const Node& last = nodes[NodeId(range.last - 1)];
+  nx::prefetch(std::span(&nodes[first], range.size()));
+  nx::prefetch(std::span(child_ids).first(last.children_end).subspan(children_begin(first)));
+  nx::prefetch(std::span(&tokens[std::min(nodes[first].token, last.last_token)], &tokens[last.last_token]));
 }
 
 FunctionParts SyntaxTree::function_parts(NodeId function) const {

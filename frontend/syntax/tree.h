@@ -148,6 +148,8 @@ struct SyntaxTree {
   std::span<const NodeId> items(NodeId list) const { return list ? children(list) : std::span<const NodeId>(); }
   // `node` and all below it.
   IdRange<NodeId> subtree(NodeId node) const;
+  // Starts to bring a subtree's nodes and tokens into the cache.
+  void prefetch(IdRange<NodeId> range) const;
 
   // Of a node whose own token is a name.
   NameId name(NodeId node) const { return NameId(tokens[nodes[node].token].value); }

@@ -9,7 +9,7 @@
 namespace nx::legal {
 namespace {
 
-bool may_need_rewrite(const LegalBuilder& code, const Instr& instr) {
+[[gnu::flatten]] bool may_need_rewrite(const LegalBuilder& code, const Instr& instr) {
   if (instr.operand_count == 0 || instr.operand_count > 3) return false;
   return has_special_cases(instr.op) || !code.is_native({instr.op, instr.type, code.type_of(instr.inline_operands[0])});
 }
