@@ -97,14 +97,16 @@ void Machine::call_function(FuncId function, const Step& step) {
 }
 
 void Machine::launch(u64 request_address) {
-  if (device_ == nullptr) return fail("text IR holds no kernels to launch\nFix: run the source file");
   LaunchRequest request;
   memory_.read(request_address, &request, sizeof request);
+  if (device_ == nullptr && request.kernel >= 0)
+    return fail("text IR holds no kernels to launch\nFix: run the source file");
+  ++current_->frames.back().step;
+  if (device_ == nullptr) return;
   serve_launch(*device_, request, [this](u64 address, u64 size, bool is_written) {
     return memory_.place(address, size, is_written ? Access::Write : Access::Read);
   });
   memory_.write(request_address, &request, sizeof request);
-  ++current_->frames.back().step;
 }
 
 FuncId Machine::function_at(u64 address, const Signature& signature) {

@@ -10,8 +10,8 @@ const { pathToFileURL } = require('node:url');
 const socket = Number(process.argv[1]);
 const compiler = process.argv[2];
 const swiftShaderDriver = '/usr/lib/chromium/vk_swiftshader_icd.json';
-const raisedLimits = /^max(Compute|Storage(Buffer)|Buffer)/;
-const uniformStride = 256;
+const raisedLimits = /^max(Compute|StorageBuffer|Buffer)/;
+const trapRecordBytes = 24;
 
 /** @type {GPU[]} Dawn ends when these are collected. */
 const instances = [];
@@ -37,7 +37,7 @@ const wholeWords = (size) => Math.ceil(size / 4) * 4;
  */
 function receive(size) {
   const bytes = new Uint8Array(wholeWords(size));
-  for (let done = 0; done < size; ) {
+  for (let done = 0; done < size;) {
     const count = fs.readSync(socket, bytes, done, Math.min(size - done, 1 << 30), null);
     if (count === 0) process.exit(0);
     done += count;
@@ -52,7 +52,8 @@ function receive(size) {
 function reply(isError, bytes) {
   const head = new Uint8Array(Uint32Array.of(Number(isError), bytes.length).buffer);
   for (const part of bytes.length < 4096 ? [Buffer.concat([head, bytes])] : [head, bytes]) {
-    for (let done = 0; done < part.length; ) done += fs.writeSync(socket, part, done, Math.min(part.length - done, 1 << 30));
+    for (let done = 0; done < part.length;)
+      done += fs.writeSync(socket, part, done, Math.min(part.length - done, 1 << 30));
   }
 }
 
@@ -137,11 +138,15 @@ async function readBack(encoder, buffer, offset, size) {
  */
 
 /** @param {Launch} launch */
-async function pipelineFor({ entry, slices }) {
+function makePipeline({ entry, slices }) {
   /** @type {GPUBufferBindingType[]} */
   const types = ['uniform', 'storage'];
   for (const { written } of slices) types.push(written ? 'storage' : 'read-only-storage');
-  const entries = types.map((type, binding) => ({ binding, visibility: GPUShaderStage.COMPUTE, buffer: { type } }));
+  const entries = types.map((type, binding) => ({
+    binding,
+    visibility: GPUShaderStage.COMPUTE,
+    buffer: { type, hasDynamicOffset: type === 'uniform' },
+  }));
   const layout = device.createPipelineLayout({ bindGroupLayouts: [device.createBindGroupLayout({ entries })] });
   const pipeline = device.createComputePipeline({ layout, compute: { module: shader, entryPoint: entry } });
   pipelines.set(entry, pipeline);
@@ -153,26 +158,28 @@ async function pipelineFor({ entry, slices }) {
  * @param {Launch} launch
  * @param {Uint8Array} bytes The uniforms of each dispatch, each at a multiple of 256.
  */
-async function runKernel(launch, bytes) {
-  const pipeline = pipelines.get(launch.entry) ?? (await pipelineFor(launch));
+function runKernel(launch, bytes) {
+  const pipeline = pipelines.get(launch.entry) ?? makePipeline(launch);
   const uniforms = scratchBuffer('uniforms', bytes.length, GPUBufferUsage.UNIFORM);
-  const trap = scratchBuffer('trap', 24, GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC);
+  const trap = scratchBuffer('trap', trapRecordBytes, GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC);
   device.queue.writeBuffer(uniforms, 0, bytes);
-  const slices = launch.slices.map(({ id, offset, size }) => ({ buffer: bufferOf(id), offset, size: wholeWords(size || 1) }));
-  const stride = Math.ceil(launch.argumentBytes / uniformStride) * uniformStride;
-  const layout = pipeline.getBindGroupLayout(0);
+  const resources = [
+    { buffer: uniforms, size: launch.argumentBytes },
+    { buffer: trap },
+    ...launch.slices.map(({ id, offset, size }) => ({ buffer: bufferOf(id), offset, size: wholeWords(size || 1) })),
+  ];
+  const entries = resources.map((resource, binding) => ({ binding, resource }));
+  const group = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
   const encoder = device.createCommandEncoder();
   encoder.clearBuffer(trap);
   const pass = encoder.beginComputePass();
   pass.setPipeline(pipeline);
   launch.dispatches.forEach(([x, y, z], index) => {
-    const resources = [{ buffer: uniforms, offset: index * stride, size: launch.argumentBytes }, { buffer: trap }, ...slices];
-    const entries = resources.map((resource, binding) => ({ binding, resource }));
-    pass.setBindGroup(0, device.createBindGroup({ layout, entries }));
+    pass.setBindGroup(0, group, [(index * bytes.length) / launch.dispatches.length]);
     pass.dispatchWorkgroups(x, y, z);
   });
   pass.end();
-  return readBack(encoder, trap, 0, trap.size);
+  return readBack(encoder, trap, 0, trapRecordBytes);
 }
 
 /** @param {Place} place */
@@ -203,14 +210,15 @@ async function serve(request, bytes) {
 
 /**
  * WebGPU reports most errors only to a scope, and carries on with nothing done.
- * @param {() => Promise<Uint8Array>} work
+ * @param {() => Promise<Uint8Array>} work It makes all its calls before it first waits.
  */
 async function inErrorScopes(work) {
   /** @type {GPUErrorFilter[]} */
   const filters = ['validation', 'out-of-memory', 'internal'];
   for (const filter of filters) device.pushErrorScope(filter);
-  const [outcome] = await Promise.allSettled([work()]);
+  const settled = Promise.allSettled([work()]);
   const error = (await Promise.all(filters.map(() => device.popErrorScope()))).find(Boolean);
+  const [outcome] = await settled;
   if (lossReason !== undefined) throw new Error(`the device was lost: ${lossReason}`);
   if (error) throw new Error(error.message);
   if (outcome.status === 'rejected') throw outcome.reason;

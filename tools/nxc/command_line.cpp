@@ -208,6 +208,9 @@ class CommandLineParser {
     command.add_option("OPCODE", line_.opcodes, "Only these, by mnemonic or Nx spelling")->take_all();
     add_target_options(command);
     add_vlen_option(command);
+    command.add_option("--device", line_.options.device, "Check this device, in place of a target")
+        ->check(CLI::IsMember(std::vector<std::string>(std::begin(kDeviceNames), std::end(kDeviceNames))))
+        ->each([this](const std::string&) { line_.names_device = true; });
     command.add_option("--seed", line_.seed, "Of the random inputs")->capture_default_str();
     command.add_flag("--verify", line_.options.verify, "Also run the IR verifier and the allocation checker");
     command.add_flag("--interp", spellings_.interpret, "Check the optimizer alone, by interpreting what it makes");

@@ -27,6 +27,7 @@ struct CommandLine {
   std::string manual_form = "man";
   std::vector<std::string> passes;
   std::vector<std::string> opcodes;
+  bool names_device = false;  // for `conform`
   u64 seed = 1;
   bool only_check = false;
   bool whole_std = false;

@@ -2,6 +2,7 @@
 #include "tools/conform/conform.h"
 
 #include "support/nearest_name.h"
+#include "tools/conform/device.h"
 #include "tools/nxc/command_line.h"
 
 namespace nx {
@@ -24,6 +25,16 @@ int command_conform(const CommandLine& line) {
   }
   for (const Op op : line.opcodes.empty() ? all_ops() : std::span<const Op>{}) request.rows.push_back(op_info(op));
 
+  if (line.names_device) {
+    const conform::DeviceReport report = conform::check_device(request);
+    fmt::print("{}", report.text);
+    return report.has_passed ? kSuccess : kInputError;
+  }
+  if (line.options.target.arch == Arch::Gpu) {
+    fmt::print(stderr,
+               "nxc: error: a GPU target is checked through a device\nFix: use --device in place of --target\n");
+    return kUsageError;
+  }
   const conform::Report report = conform::check_conformance(request);
   fmt::print("{}", conform::report_text(request, report));
   return report.failures.empty() ? kSuccess : kInputError;

@@ -16,7 +16,7 @@ class AddressLowerer : public Rewriter {
   AddressLowerer(const Lowering& context, const Body& old, std::vector<Region>& regions)
       : Rewriter(context, old),
         regions_(regions),
-        alignments_(find_alignments(old, order_, arena_)),
+        alignments_(find_alignments(context.module, old, order_, arena_)),
         origins_(find_pointer_origins(context.module, old, order_, arena_)),
         numbers_(arena_, old.value_ids().size()),
         is_loose_(regions.size()) {

@@ -5,10 +5,18 @@
 namespace nx::gpu {
 namespace {
 
-u32 result_alignment(const Body& body, const Instr& instr, const SideTable<ValueId, u32>& known) {
+// Of the pointer that an instruction may leave in memory.
+u32 stored_alignment(const Body& body, const Instr& instr, const SideTable<ValueId, u32>& known) {
+  if (instr.op == Op::PtrToInt) return 1;
+  const bool stores_pointer = instr.op == Op::Store && body.type_of(body.operands(instr)[1]) == kPtr;
+  return stores_pointer ? known[body.operands(instr)[1]] : kMostAlignment;
+}
+
+u32 result_alignment(const Body& body, const Instr& instr, const SideTable<ValueId, u32>& known, u32 in_memory) {
   const std::span<const ValueId> operands = body.operands(instr);
   switch (instr.op) {
     case Op::Alloca: return kMostAlignment;
+    case Op::Load: return instr.type == kPtr ? in_memory : 1;
     case Op::Copy:
     case Op::AddrOf:
     case Op::Zext:
@@ -38,11 +46,13 @@ u32 result_alignment(const Body& body, const Instr& instr, const SideTable<Value
 
 }  // namespace
 
-SideTable<ValueId, u32> find_alignments(const Body& body, const BlockOrder& order, Arena& arena) {
+SideTable<ValueId, u32> find_alignments(const Module& module, const Body& body, const BlockOrder& order, Arena& arena) {
   SideTable<ValueId, u32> known(arena, body.value_ids().size(), kMostAlignment);
   for (const ValueId id : body.value_ids()) {
     if (const std::optional<i64> number = body.integer_constant(id)) known[id] = alignment_of(*number);
   }
+  u32 in_memory = kMostAlignment;
+  for (const DataAddress& address : module.data_addresses) in_memory = alignment_of(in_memory | address.addend);
   bool has_changed = true;
   const auto lower_to = [&](ValueId id, u32 alignment) {
     has_changed |= alignment < known[id];
@@ -51,7 +61,11 @@ SideTable<ValueId, u32> find_alignments(const Body& body, const BlockOrder& orde
   while (std::exchange(has_changed, false)) {
     for (const BlockId block : order.blocks()) {
       for (const InstrId id : body.instrs_in(block)) {
-        for (const ValueId result : body.results(id)) lower_to(result, result_alignment(body, body[id], known));
+        for (const ValueId result : body.results(id))
+          lower_to(result, result_alignment(body, body[id], known, in_memory));
+        const u32 stored = stored_alignment(body, body[id], known);
+        has_changed |= stored < in_memory;
+        in_memory = std::min(in_memory, stored);
         if (body[id].op != Op::Br) continue;
         const std::span<const ValueId> params = body.params(body.successors(block)[0]);
         for (u32 i = 0; i < params.size(); ++i) lower_to(params[i], known[body.operand(id, i)]);

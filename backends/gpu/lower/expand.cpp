@@ -17,7 +17,7 @@ class Expander : public Rewriter {
  public:
   Expander(const Lowering& context, const Body& old)
       : Rewriter(context, old),
-        alignments_(find_alignments(old, order_, arena_)),
+        alignments_(find_alignments(context.module, old, order_, arena_)),
         origins_(find_pointer_origins(context.module, old, order_, arena_)),
         has_words_(context.language.form == Form::Words) {}
 
@@ -67,6 +67,7 @@ class Expander : public Rewriter {
       case Op::Alloca: return Numbers{number(builder_.stack_slot(align_up(instr.imm, 4), kMostAlignment))};
       case Op::Copy:
       case Op::AddrOf: return operands;
+      case Op::Bitcast: return operands[0].type() == instr.type ? std::optional(operands) : std::nullopt;
       case Op::GpuSuspend: return Numbers{};
       case Op::GpuNumThreadsX:
       case Op::GpuNumThreadsY:
@@ -106,8 +107,9 @@ class Expander : public Rewriter {
       case Op::RemU: return instr.type == kI64 ? std::optional(divide_longs(instr.op, a, b)) : std::nullopt;
       case Op::Clz32:
       case Op::Ctz32: return resize(apply(instr.op, resize(a, kI32)), instr.type);
-      case Op::FMin: return choose(apply(Op::FLt, b, a), b, a);
-      case Op::FMax: return choose(apply(Op::FLt, a, b), b, a);
+      // As bits, or the folder would make the same instruction again.
+      case Op::FMin: return convert(Op::Bitcast, instr.type, choose(apply(Op::FLt, b, a), bits_of(b), bits_of(a)));
+      case Op::FMax: return convert(Op::Bitcast, instr.type, choose(apply(Op::FLt, a, b), bits_of(b), bits_of(a)));
       case Op::F16ToF32: return half_to_float(a);
       case Op::FFma: return instr.type == kF32 ? std::optional(exact_fma(a, operands[1], b)) : std::nullopt;
       case Op::IToF:

@@ -20,7 +20,7 @@ Body lower_to_words(const Lowering& context, const Body& body, std::vector<Regio
 
 // For each pointer and integer, a power of two up to `kMostAlignment` that divides it. Regions start at such multiples.
 inline constexpr u32 kMostAlignment = 8;
-SideTable<ValueId, u32> find_alignments(const Body& body, const BlockOrder& order, Arena& arena);
+SideTable<ValueId, u32> find_alignments(const Module& module, const Body& body, const BlockOrder& order, Arena& arena);
 constexpr u32 alignment_of(i64 number) {
   const u64 bits = static_cast<u64>(number) | kMostAlignment;
   return static_cast<u32>(bits & (~bits + 1));

@@ -98,7 +98,7 @@ void TextEmitter::open(std::string_view text) {
   line(fmt::format("{} {{", text));
   if (++depth_ <= syntax_.deepest_nesting || std::exchange(has_failed_, true)) return;
   errors_.diagnostics.error(errors_.span_of(location_), messages::kKernelTooDeep, language_.name)
-      .with_fix("use a `match` or a table in place of a long chain of `else if`");
+      .with_fix("flatten them, also in the functions that the kernel calls");
 }
 
 void TextEmitter::close() {
@@ -192,6 +192,11 @@ void TextEmitter::emit_case(u32 position) {
 void TextEmitter::emit_end(u32 position) {
   const StatementKind kind = outline_.statements[outline_.statements[position].link].kind;
   if (kind == StatementKind::Switch) close_case(position);
+  if (const std::string_view empty = " else {\n"; lines_.ends_with(empty)) {
+    lines_.replace(lines_.size() - empty.size(), empty.size(), "\n");
+    --depth_;
+    return;
+  }
   if (kind == StatementKind::Block && !follows_jump(position)) line("break;");
   close();
 }

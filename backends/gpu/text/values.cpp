@@ -152,7 +152,7 @@ void TextEmitter::emit_instr(const Instr& instr) {
   const std::span<const ValueId> operands = body.operands(instr);
   const auto is_constant = [&](ValueId id) { return body.is_constant(id); };
   const bool hides_constant =
-      !operands.empty() && body.type_of(operands.back()) != kPtr && instr.result_count > 0 &&
+      !operands.empty() && body.type_of(operands.front()) != kPtr && instr.result_count > 0 &&
       (std::ranges::all_of(operands, is_constant) ||
        (has_effect(instr.op, effects::kPartial) && body.integer_constant(operands.back()) == 0));
   if (hides_constant)

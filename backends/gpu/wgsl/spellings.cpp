@@ -70,7 +70,7 @@ constexpr Spelling kWgslSpellings[] = {
     {Op::Zext, "u32($0)"},
     {Op::Bitcast, "bitcast<$R>($0)"},
     {Op::IToF, "f32(i32($0))"},
-    {Op::UToF, "f32($0)"},
+    {Op::UToF, "nx_from_u32($0)"},
     {Op::FToI, "nx_to_i32($0)", kF32, kI32},
     {Op::FToU, "nx_to_u32($0)", kF32, kI32},
     {Op::F16ToF32, "nx_from_half($0)"},
@@ -147,6 +147,9 @@ constexpr Polyfill kWgslPolyfills[] = {
     {"nx_min", "fn nx_min(a: f32, b: f32) -> f32 { return select(a, b, b < a); }"},
     {"nx_max", "fn nx_max(a: f32, b: f32) -> f32 { return select(a, b, a < b); }"},
     {"nx_log10", "fn nx_log10(x: f32) -> f32 { return log2(x) * 0.30103f; }"},
+    {"nx_from_u32",
+     "// Some drivers round `f32(x)` twice.\n"
+     "fn nx_from_u32(x: u32) -> f32 { return f32(x >> 16u) * 65536.0f + f32(x & 0xffffu); }"},
     {"nx_to_i32", R"(fn nx_to_i32(x: f32) -> u32 {
   let bits = bitcast<u32>(x);
   let magnitude = bits & 0x7fffffffu;

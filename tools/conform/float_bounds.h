@@ -1,0 +1,17 @@
+// tools/conform/float_bounds.h: how far a device's f32 result may lie from the interpreter's.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "ir/op.h"
+
+namespace nx::conform {
+
+// Whether the opcode's result is the same bits on every device, but for those of a NaN.
+bool is_exact_on_devices(Op op);
+
+// For any other opcode: the largest error, or nothing where no accuracy is promised.
+std::optional<double> error_bound(Op op, std::span<const double> operands, double result);
+
+}  // namespace nx::conform
