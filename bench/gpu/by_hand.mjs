@@ -1,11 +1,23 @@
-// kernels.nx in hand-written WGSL: the same algorithms without checks, straight on Dawn. Like `launch`, each run waits.
+// kernels.nx in hand-written WGSL without checks, and beside it what nxc makes of that file, both straight on Dawn.
+// Like `launch`, each run waits.
 //
-// node by_hand.mjs [LOG2 OF THE LENGTH]
+// node by_hand.mjs NXC [LOG2 OF THE LENGTH]
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { create, globals } from 'webgpu';
 
+const output = path.join(fs.mkdtempSync(path.join(os.tmpdir(), 'nxc-gpu-')), 'kernels.mjs');
+const source = fileURLToPath(new URL('kernels.nx', import.meta.url));
+execFileSync(process.argv[2], ['build', '--target', 'wgsl', '--emit', 'header', source, '-o', output]);
+const header = await import(output);
+fs.rmSync(path.dirname(output), { recursive: true });
+
 const runs = 101;
-const length = 2 ** Number(process.argv[2] ?? 28);
+const length = 2 ** Number(process.argv[3] ?? 28);
 const rowBlocks = Math.min(length / 256, 32768);
 const reduceBlocks = 2048;
 
@@ -50,18 +62,43 @@ const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
 const device = await adapter.requestDevice({ requiredLimits: { maxBufferSize, maxStorageBufferBindingSize } });
 const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC;
 const buffers = [length, length, reduceBlocks].map((count) => device.createBuffer({ size: 4 * count, usage }));
-const module = device.createShaderModule({ code });
+
+/**
+ * @param {string} wgsl
+ * @param {string} entryPoint
+ * @param {GPUBindGroupEntry[]} entries
+ * @param {GPUPipelineLayout | 'auto'} layout
+ */
+function prepare(wgsl, entryPoint, entries, layout = 'auto') {
+  const module = device.createShaderModule({ code: wgsl });
+  const pipeline = device.createComputePipeline({ layout, compute: { module, entryPoint } });
+  return { pipeline, group: device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }) };
+}
+
+/** @type {(name: string, slices: number[]) => ReturnType<typeof prepare>} */
+function handWritten(name, slices) {
+  const entries = slices.map((binding) => ({ binding, resource: { buffer: buffers[binding] } }));
+  return prepare(code, name, entries);
+}
+
+/** @type {(name: string, slices: number[], scalars: number[], blocks: number[]) => ReturnType<typeof prepare>} */
+function generated(name, slices, scalars, blocks) {
+  const kernel = header.kernels.find((/** @type {{name: string}} */ other) => other.name === name);
+  const bytes = header.packArguments(kernel, [...scalars, ...slices.map((i) => buffers[i].size / 4)], blocks);
+  const uniforms = device.createBuffer({ size: bytes.length, usage: GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST });
+  device.queue.writeBuffer(uniforms, 0, bytes);
+  const bound = [uniforms, device.createBuffer({ size: kernel.trap.size, usage }), ...slices.map((i) => buffers[i])];
+  const entries = bound.map((buffer, binding) => ({ binding, resource: { buffer } }));
+  const bindGroupLayouts = [device.createBindGroupLayout({ entries: header.layoutEntries(kernel) })];
+  return prepare(header.code, kernel.entryPoint, entries, device.createPipelineLayout({ bindGroupLayouts }));
+}
 
 /**
  * Gives the median time in nanoseconds.
- * @param {string} entryPoint
- * @param {number[]} bindings
- * @param {[number, number]} blocks
+ * @param {ReturnType<typeof prepare>} kernel
+ * @param {number[]} blocks
  */
-async function time(entryPoint, bindings, blocks, count = runs) {
-  const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module, entryPoint } });
-  const entries = bindings.map((binding) => ({ binding, resource: { buffer: buffers[binding] } }));
-  const group = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
+async function time({ pipeline, group }, [x, y], count = runs) {
   const times = [];
   while (times.length < count) {
     const start = process.hrtime.bigint();
@@ -69,7 +106,7 @@ async function time(entryPoint, bindings, blocks, count = runs) {
     const pass = encoder.beginComputePass();
     pass.setPipeline(pipeline);
     pass.setBindGroup(0, group);
-    pass.dispatchWorkgroups(...blocks);
+    pass.dispatchWorkgroups(x, y);
     pass.end();
     device.queue.submit([encoder.finish()]);
     await device.queue.onSubmittedWorkDone();
@@ -78,19 +115,30 @@ async function time(entryPoint, bindings, blocks, count = runs) {
   return times.sort((a, b) => a - b)[count >> 1];
 }
 
-/** @type {[number, number]} */
-const grid = [rowBlocks, length / 256 / rowBlocks];
-console.log(adapter.info.device);
-await time('number', [0], grid, 1);
-console.log(`saxpy ${((12 * length) / (await time('saxpy', [0, 1], grid))).toFixed(1)} GB/s`);
-console.log(`reduce ${((4 * length) / (await time('reduce', [1, 2], [reduceBlocks, 1]))).toFixed(1)} GB/s`);
+/** @param {number} saxpyRuns */
+async function checkSum(saxpyRuns) {
+  const size = buffers[2].size;
+  const sums = device.createBuffer({ size, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
+  const encoder = device.createCommandEncoder();
+  encoder.copyBufferToBuffer(buffers[2], 0, sums, 0, size);
+  device.queue.submit([encoder.finish()]);
+  await sums.mapAsync(GPUMapMode.READ);
+  const total = new Float32Array(sums.getMappedRange()).reduce((a, b) => a + b);
+  assert(Math.abs(total / (3 * saxpyRuns * length) - 1) < 1e-5, 'the sum is wrong');
+}
 
-const sums = device.createBuffer({ size: 4 * reduceBlocks, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
-const encoder = device.createCommandEncoder();
-encoder.copyBufferToBuffer(buffers[2], 0, sums, 0, sums.size);
-device.queue.submit([encoder.finish()]);
-await sums.mapAsync(GPUMapMode.READ);
-const total = new Float32Array(sums.getMappedRange()).reduce((a, b) => a + b);
-assert(Math.abs(total / (3 * runs * length) - 1) < 1e-5, 'the sum is wrong');
+const grid = [rowBlocks, length / 256 / rowBlocks];
+const row = [reduceBlocks, 1];
+const versions = [
+  { name: 'by hand', saxpy: handWritten('saxpy', [0, 1]), reduce: handWritten('reduce', [1, 2]) },
+  { name: 'from Nx', saxpy: generated('saxpy', [0, 1], [2], grid), reduce: generated('add_up', [1, 2], [], row) },
+];
+console.log(adapter.info.device);
+await time(handWritten('number', [0]), grid, 1);
+for (const [index, { name, saxpy, reduce }] of versions.entries()) {
+  console.log(`${name}: saxpy ${((12 * length) / (await time(saxpy, grid))).toFixed(1)} GB/s`);
+  console.log(`${name}: reduce ${((4 * length) / (await time(reduce, row))).toFixed(1)} GB/s`);
+  await checkSum((index + 1) * runs);
+}
 // Dawn ends when `gpu` is collected.
 process.exit(gpu ? 0 : 1);

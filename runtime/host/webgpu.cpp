@@ -158,7 +158,7 @@ class WebGpuDevice : public Device {
   };
 
   static std::optional<LaunchFault> fault(const std::string& problem) {
-    return LaunchFault{.text = "WebGPU: " + problem.substr(0, problem.find("\n - While"))};
+    return LaunchFault{.text = "WebGPU: " + problem};
   }
 
   const DawnBuffer* resident_at(std::span<const u8> bytes) const {

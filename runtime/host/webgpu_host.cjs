@@ -220,7 +220,7 @@ async function inErrorScopes(work) {
   const error = (await Promise.all(filters.map(() => device.popErrorScope()))).find(Boolean);
   const [outcome] = await settled;
   if (lossReason !== undefined) throw new Error(`the device was lost: ${lossReason}`);
-  if (error) throw new Error(error.message);
+  if (error) throw new Error(error.message.split('\n')[0]);
   if (outcome.status === 'rejected') throw outcome.reason;
   return outcome.value;
 }

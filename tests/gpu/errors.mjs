@@ -29,7 +29,7 @@ fails(launch, program, 1, /there is no adapter[^]*Fix:/, { VK_ICD_FILENAMES: scr
 fails(launch, program, 1, /`node` is not installed[^]*Fix:/, { PATH: '/nonexistent' });
 fails(
   launch,
-  `@shared var big: [100000]u32\n${program.replace('= 1', '= big[out[0]]')}`,
+  `@shared var big: [60000]u32\n${program.replace('= 1', '= big[out[0]]')}`,
   101,
   /WebGPU: .*workgroup storage/,
 );
