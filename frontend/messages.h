@@ -188,7 +188,8 @@ inline constexpr Message kStageLimit{"stage-limit", "a {} stage may have {} {}, 
 inline constexpr Message kStageWritesSlice{"stage-writes-slice", "a stage can only read a slice"};
 inline constexpr Message kStageCalled{"stage-called", "`{}` is a stage, which code on a GPU cannot call"};
 inline constexpr Message kNotInStage{"not-in-stage", "a {} stage cannot {}"};
-inline constexpr Message kOnlyInStage{"only-in-stage", "`{}` exists only in a stage on a GPU, and the host reaches this code"};
+inline constexpr Message kOnlyInStage{"only-in-stage",
+                                      "`{}` exists only in a stage on a GPU, and the host reaches this code"};
 
 // Statements.
 inline constexpr Message kUnusedValue{"unused-value", "the value of this expression is not used"};

@@ -11,6 +11,8 @@ foreach(path IN LISTS selfhost_files)
   endif()
 endforeach()
 
+nx_add_test(selfhost.tables COMMAND scripts/generate-selfhost $<TARGET_FILE:nxc> --check)
+
 set(stages ${PROJECT_BINARY_DIR}/bootstrap)
 nx_add_test(selfhost.bootstrap COMMAND scripts/bootstrap $<TARGET_FILE:nxc> ${stages})
 set_tests_properties(selfhost.bootstrap PROPERTIES FIXTURES_SETUP stages)

@@ -8,8 +8,8 @@ namespace nx::front {
 namespace {
 
 constexpr u32 kLargestAlignment = 4096;
-constexpr std::string_view kFunctionAttributes[] = {"inline", "noinline",  "unchecked", "cpu",
-                                                    "kernel", "interrupt", "section", "vertex", "fragment"};
+constexpr std::string_view kFunctionAttributes[] = {"inline",    "noinline", "unchecked", "cpu",     "kernel",
+                                                    "interrupt", "section",  "vertex",    "fragment"};
 constexpr std::string_view kDataAttributes[] = {"align", "shared"};
 
 Linkage linkage_of(const Node& node) {

@@ -39,7 +39,8 @@ bool compares_text(const Instance& instance, NodeId node) {
 bool is_for_fragments(Op op) { return op == Op::GpuDpdx || op == Op::GpuDpdy || op == Op::GpuTextureSample; }
 
 bool is_for_stages(Op op) {
-  return is_for_fragments(op) || op == Op::GpuTextureSampleLevel || op == Op::GpuTextureLoad || op == Op::GpuTextureSize;
+  return is_for_fragments(op) || op == Op::GpuTextureSampleLevel || op == Op::GpuTextureLoad ||
+         op == Op::GpuTextureSize;
 }
 
 // A stage has no block, subgroup or memory to write, so of a kernel's intrinsics only the math is left.
@@ -160,7 +161,8 @@ std::optional<KernelRules::Offence> KernelRules::offence_against_stage(const Nod
     return Offence{fmt::format("use the global variable `{}`", program_.variables[facts.variable()].name),
                    "pass its value as an argument, or make it a `const`"};
   }
-  if (stage_ != Stage::Compute && facts.meaning == Meaning::Print) return Offence{"print", "guard it with `when !target(\"gpu\")`"};
+  if (stage_ != Stage::Compute && facts.meaning == Meaning::Print)
+    return Offence{"print", "guard it with `when !target(\"gpu\")`"};
   if (facts.meaning != Meaning::Intrinsic) return std::nullopt;
   const Op op = static_cast<Op>(facts.position());
   if (is_allowed(op, stage_)) return std::nullopt;
@@ -238,8 +240,9 @@ void KernelRules::refuse_in_kernel(const Reach& reach, InstanceId id, NodeId nod
   refused_lines_.add(line, id);
 
   const std::string what = callee ? fmt::format("call `{}`", program_.instances[callee].name) : offence.what;
-  Diagnostic& diagnostic = stage_ == Stage::Compute ? checker_.error({shown}, kNotInKernel, {what})
-      : checker_.error({shown}, kNotInStage, {kStageWords[static_cast<size_t>(stage_)], what});
+  Diagnostic& diagnostic = stage_ == Stage::Compute
+                               ? checker_.error({shown}, kNotInKernel, {what})
+                               : checker_.error({shown}, kNotInStage, {kStageWords[static_cast<size_t>(stage_)], what});
   if (callee) diagnostic.with_note(cause, "it would " + offence.what);
   if (!callee) diagnostic.with_fix(std::string(offence.fix));
   add_chain(diagnostic, reach, id);

@@ -32,7 +32,9 @@ std::optional<Port> port_for(const Checker& checker, SourceTypeId type) {
     type = kF32Type;
   }
   if (count < 1 || count > kMostPortLanes || (type != kF32Type && type != kI32Type && type != kU32Type)) return {};
-  return Port{.lane = type == kF32Type ? PortLane::F32 : type == kI32Type ? PortLane::I32 : PortLane::U32,
+  return Port{.lane = type == kF32Type   ? PortLane::F32
+                      : type == kI32Type ? PortLane::I32
+                                         : PortLane::U32,
               .count = count};
 }
 
@@ -51,7 +53,8 @@ class InterfaceBuilder {
   std::string_view stage_name() const { return kStageWords[static_cast<size_t>(interface_.stage)]; }
   Site site(NodeId node) const { return {tree_.token_span(tree_[node].token)}; }
   bool is_own_struct(SourceTypeId type) const {
-    return types_.kind(type) == SourceTypeKind::Struct && !checker_.is_std(checker_.tree_of(types_[type].declaration).file->id());
+    return types_.kind(type) == SourceTypeKind::Struct &&
+           !checker_.is_std(checker_.tree_of(types_[type].declaration).file->id());
   }
   void add_built_ins(NodeId spelling, SourceTypeId type, bool is_for_vertex);
   void add_fields(std::vector<Port>& ports, SourceTypeId type, u32 base, PortKind built_in);
@@ -192,7 +195,9 @@ void Checker::check_stage(DeclarationId function) {
 
 void BodyChecker::check_stage_signature(Stage stage, Instance& instance, TypeList parameters, SourceTypeId result) {
   const FunctionParts parts = tree_.function_parts(instance.node);
-  const auto is_sound = [&](SourceTypeId type) { return type != kErrorType && checker_.lay_out(type, site(instance.node)); };
+  const auto is_sound = [&](SourceTypeId type) {
+    return type != kErrorType && checker_.lay_out(type, site(instance.node));
+  };
   if (!std::ranges::all_of(parameters, is_sound) || !is_sound(result)) return;
 
   StageFunction function{.interface = {stage}};

@@ -21,7 +21,8 @@ void BodyLowerer::receive_kernel_parameters() {
   result_pointer_ = {};
   u32 position = 0;
   u32 next_slice = 1;
-  for (const Field& field : block.fields) declare_local(LocalId(position++), receive_kernel_argument(field, next_slice));
+  for (const Field& field : block.fields)
+    declare_local(LocalId(position++), receive_kernel_argument(field, next_slice));
 }
 
 Operand BodyLowerer::receive_kernel_argument(const Field& field, u32& next_slice) {

@@ -46,9 +46,10 @@ void BodyLowerer::send_stage_outputs() {
   for (size_t at = 0; at < outputs.size(); ++at) {
     const Port& port = outputs[at];
     for (u32 lane = 0; lane < port.count; ++lane) {
-      const ValueId value = port.kind == PortKind::Keep
-                                ? builder_->resize(tag_of({convention_->result.type, {}, {result_pointer_}}), kI32, false)
-                                : builder_->load(value_type_of(port.lane), result_pointer_, port.offset + 4 * lane);
+      const ValueId value =
+          port.kind == PortKind::Keep
+              ? builder_->resize(tag_of({convention_->result.type, {}, {result_pointer_}}), kI32, false)
+              : builder_->load(value_type_of(port.lane), result_pointer_, port.offset + 4 * lane);
       builder_->emit(Op::GpuStageOutput, kVoid, {value}, port_lane_number(at, lane));
     }
   }
