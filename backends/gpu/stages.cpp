@@ -44,7 +44,7 @@ bool check_stage(const Language& language, const Kernel& kernel, const Body& bod
     errors.diagnostics
         .error(errors.span_of(errors.module.functions[kernel.function].location), messages::kNoStagesInGpuLanguage,
                language.name)
-        .with_fix("use --target wgsl, or move the stages into a file of their own");
+        .with_fix("use --target wgsl or spirv, or move the stages into a file of their own");
     return false;
   }
   const StageInterface& interface = kernel.interface;

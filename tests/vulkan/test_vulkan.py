@@ -61,6 +61,13 @@ class Vulkan(unittest.TestCase):
                 # Drivers differ on these for negative operands.
                 self.assertNotRegex(text, "OpSRem|OpSMod")
 
+    def test_stages_are_valid(self) -> None:
+        for source in ["examples/mesh/stages.nx", "tests/graphics/features.nx"]:
+            with self.subTest(source=source):
+                text = self.validated(Path(source))
+                for wanted in ["OpEntryPoint Vertex", "OpEntryPoint Fragment", "BuiltIn Position", "DescriptorSet 1"]:
+                    self.assertIn(wanted, text)
+
     def test_only_the_capabilities_in_use(self) -> None:
         needs: dict[str, list[str]] = {
             "7": [],
@@ -103,6 +110,16 @@ class Vulkan(unittest.TestCase):
     def test_too_much_shared_memory(self) -> None:
         source = self.program("cells[out[0]]", "@shared var cells: [40000]u32\n")
         self.assert_refused(call(NXC, "run", "--device", "vulkan", source), "160000 bytes of shared memory")
+
+    def test_no_memory(self) -> None:
+        source = self.folder / "large.nx"
+        source.write_text('import "std/gpu.nx"\n' + PROGRAM.replace("VALUE", "7").replace(
+            "launch(fill, 1, out)", "launch(fill, 1, make_buffer<u32>(1 << 30).slice())"))
+        done = call(NXC, "run", "--device", "vulkan", source, NX_VULKAN_DEVICE="SwiftShader")
+        if "none has `SwiftShader`" in done.stderr:
+            self.skipTest("this machine has a GPU, which may well have that much memory")
+        self.assertEqual(done.returncode, 101, done.stderr)
+        self.assertIn("cannot allocate 4294967296 bytes: the device is out of memory", done.stderr)
 
     def test_glslang_is_missing_or_refuses(self) -> None:
         command = (NXC, "run", "--device", "vulkan-glsl", str(self.program()))

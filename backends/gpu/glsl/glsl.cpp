@@ -72,9 +72,15 @@ class GlslEmitter : public TextEmitter {
                  : fmt::format("{0}[{1} / 4u][{1} % 4u]", array, index);
   }
 
-  std::string report_trap(i64 site) override {
+  std::string report_trap(i64 site) override { return fmt::format("nx_site = {}u", site); }
+
+  // It reports a trap in one place, since drivers inline every call.
+  std::string main_function() const {
     const u32 first_block = grid_offset(module().kernels[kernel().entry.kernel]) / 16 + 1;
-    return fmt::format("nx_trap({}u, gl_WorkGroupID + {}[{}].xyz)", site, array_of(kernel().regions[0]), first_block);
+    const std::string report = fmt::format("  if (nx_site != ~0u) nx_trap(nx_site, gl_WorkGroupID + {}[{}].xyz);\n",
+                                           array_of(kernel().regions[0]), first_block);
+    return fmt::format("\nuint nx_site = ~0u;\nvoid nx_kernel();\n\nvoid main() {{\n  nx_kernel();\n{}}}\n",
+                       kernel().entry.sites.empty() ? "" : report);
   }
 
   std::string declaration(const Region& region) const {
@@ -100,10 +106,11 @@ class GlslEmitter : public TextEmitter {
                                    entry.kernel.index == 0 ? "if" : "elif", entry.kernel.index, entry.name, x * y * z);
     for (const Region& region : kernel().regions) text += declaration(region);
     for (const std::string& update : std::exchange(updates_, {})) text += "\n" + update;
-    return text + fmt::format(
-                      "\nvoid main() {{\n  uvec3 nx_thread = gl_LocalInvocationIndex / uvec3(1, {0}, {3}) % uvec3({0}, "
-                      "{1}, {2});\n",
-                      x, y, z, x * y);
+    return text + main_function() +
+           fmt::format(
+               "\nvoid nx_kernel() {{\n  uvec3 nx_thread = gl_LocalInvocationIndex / uvec3(1, {0}, {3}) % uvec3({0}, "
+               "{1}, {2});\n",
+               x, y, z, x * y);
   }
 
   std::string open_module(std::span<const EntryPoint> /*entries*/, std::string_view code) override {

@@ -5,6 +5,8 @@
 namespace nx::gpu::spirv {
 namespace {
 
+constexpr u32 kNoSite = ~0U;
+
 bool shares_writes(const PreparedKernel& kernel) {
   const auto is_lane_barrier = [&](InstrId id) {
     return kernel.body[id].block && kernel.body[id].op == Op::GpuSyncLane;
@@ -18,7 +20,11 @@ bool shares_writes(const PreparedKernel& kernel) {
 }  // namespace
 
 Environment::Environment(const Module& module, const PreparedKernel& kernel, FunctionWriter& out)
-    : source_(module.kernels[kernel.entry.kernel]), kernel_(kernel), out_(out), module_(out.module()) {
+    : source_(module.kernels[kernel.entry.kernel]),
+      kernel_(kernel),
+      out_(out),
+      module_(out.module()),
+      ports_(source_, out) {
   const bool is_coherent = shares_writes(kernel);
   for (const Region& region : kernel.regions) {
     const Place place = places_[region.base.index] = declare(region);
@@ -60,7 +66,7 @@ Environment::Place Environment::declare_buffer(u32 binding, spv::StorageClass st
   module_.decorate(block, spv::DecorationBlock);
   module_.decorate_first_member(block, spv::DecorationOffset, {0});
   const Ref variable = module_.variable(storage, block);
-  module_.decorate(variable, spv::DecorationDescriptorSet, {0});
+  module_.decorate(variable, spv::DecorationDescriptorSet, {group_of(source_)});
   module_.decorate(variable, spv::DecorationBinding, {binding});
   return {variable, storage};
 }
@@ -116,21 +122,26 @@ Ref Environment::position(Op op) {
 }
 
 void Environment::report_trap(i64 site) {
-  if (trap_function_ == 0) trap_function_ = write_trap_function();
-  out_.value(spv::OpFunctionCall, module_.scalar_type(kVoid), {trap_function_, module_.word(static_cast<u32>(site))});
+  if (source_.is_stage()) return ports_.give_up();
+  if (trap_site_ == 0)
+    trap_site_ = module_.variable(spv::StorageClassPrivate, module_.word_type(), module_.word(kNoSite));
+  out_.statement(spv::OpStore, {trap_site_, module_.word(static_cast<u32>(site))});
 }
 
-// It takes the site, and fills a TrapRecord.
-Ref Environment::write_trap_function() {
+// Calls the kernel, then fills the TrapRecord. Drivers inline every call, so doing that at each site would bloat it.
+Ref Environment::wrap_in_trap_report() {
   const Place record = declare_slice(kTrapBinding);
   module_.name(record.variable, "trap_record");
-  FunctionWriter trap(module_, 1);
+  FunctionWriter trap(module_);
+  trap.value(spv::OpFunctionCall, module_.scalar_type(kVoid), {out_.id()});
+  const Ref site = trap.word(spv::OpLoad, {trap_site_});
+  const Ref end = trap.start_if(trap.truth(spv::OpINotEqual, {site, module_.word(kNoSite)}));
   const auto field = [&](u32 position) { return word_at(trap, record, module_.word(position)); };
   const Ref zero = module_.word(0);
   const Ref before =
       trap.word(spv::OpAtomicExchange, {field(0), module_.word(spv::ScopeDevice), zero, module_.word(1)});
   const Ref merge = trap.start_if(trap.truth(spv::OpIEqual, {before, zero}));
-  trap.statement(spv::OpStore, {field(1), trap.param(0)});
+  trap.statement(spv::OpStore, {field(1), site});
   trap.statement(spv::OpStore, {field(2), thread_index(trap)});
   const Place& arguments = places_.at(kernel_.regions[0].base.index);
   const u32 first_block = (grid_offset(source_) + offsetof(GridRecord, first)) / 4;
@@ -139,6 +150,7 @@ Ref Environment::write_trap_function() {
     trap.statement(spv::OpStore, {field(3 + axis), trap.word(spv::OpIAdd, {first, block_id(trap, axis)})});
   }
   trap.end_if(merge);
+  trap.end_if(end);
   trap.finish();
   return trap.id();
 }
@@ -147,8 +159,10 @@ void Environment::finish() {
   const auto [x, y, z] = source_.threads;
   out_.finish();
   module_.name(out_.id(), kernel_.entry.name);
-  module_.add_entry_point(spv::ExecutionModelGLCompute, out_.id(), kernel_.entry.name, interface_);
-  module_.add_mode(out_.id(), spv::ExecutionModeLocalSize, {x * y * z, 1, 1});
+  if (source_.is_stage()) return ports_.add_entry_point(kernel_.entry.name);
+  const Ref entry = trap_site_ == 0 ? out_.id() : wrap_in_trap_report();
+  module_.add_entry_point(spv::ExecutionModelGLCompute, entry, kernel_.entry.name, interface_);
+  module_.add_mode(entry, spv::ExecutionModeLocalSize, {x * y * z, 1, 1});
 }
 
 }  // namespace nx::gpu::spirv

@@ -2,19 +2,21 @@
 #pragma once
 
 #include "backends/gpu/prepare.h"
-#include "backends/gpu/spirv/function_writer.h"
+#include "backends/gpu/spirv/stage_ports.h"
 
 namespace nx::gpu::spirv {
 
 class Environment {
  public:
-  // Declares the regions. `out` is the entry point's function.
+  // Declares the regions. `out` is the kernel's function.
   Environment(const Module& module, const PreparedKernel& kernel, FunctionWriter& out);
 
   // The pointer to a word of the region at `base`.
   Ref word_at(ValueId base, Ref index) { return word_at(out_, places_.at(base.index), index); }
   // The result of an opcode that asks where the thread is.
   Ref position(Op op);
+  StagePorts& ports() { return ports_; }
+  // In a stage, it may end the block.
   void report_trap(i64 site);
   // Adds the entry point to the module.
   void finish();
@@ -33,16 +35,17 @@ class Environment {
   Ref thread_index(FunctionWriter& out);
   Ref thread_id(u32 axis);
   Ref block_id(FunctionWriter& out, u32 axis);
-  Ref write_trap_function();
+  Ref wrap_in_trap_report();
 
   const Kernel& source_;
   const PreparedKernel& kernel_;
   FunctionWriter& out_;
   ModuleWriter& module_;
+  StagePorts ports_;
   std::map<u32, Place> places_;  // by the number of the base
   std::map<spv::BuiltIn, Ref> built_ins_;
   Words interface_;
-  Ref trap_function_ = 0;
+  Ref trap_site_ = 0;  // a variable
 };
 
 }  // namespace nx::gpu::spirv

@@ -3,15 +3,10 @@
 
 namespace nx::gpu::spirv {
 
-FunctionWriter::FunctionWriter(ModuleWriter& module, u32 word_params) : module_(module), id_(module.new_id()) {
-  Words signature{module.scalar_type(kVoid)};
-  signature.resize(1 + word_params, module.word_type());
+FunctionWriter::FunctionWriter(ModuleWriter& module) : module_(module), id_(module.new_id()) {
+  const Ref nothing = module.scalar_type(kVoid);
   append(head_, spv::OpFunction,
-         {signature[0], id_, spv::FunctionControlMaskNone, module.type(spv::OpTypeFunction, signature)});
-  for (u32 i = 0; i < word_params; ++i) {
-    params_.push_back(module.new_id());
-    append(head_, spv::OpFunctionParameter, {module.word_type(), params_.back()});
-  }
+         {nothing, id_, spv::FunctionControlMaskNone, module.type(spv::OpTypeFunction, {nothing})});
   append(head_, spv::OpLabel, {module.new_id()});
 }
 

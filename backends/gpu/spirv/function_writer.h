@@ -5,14 +5,13 @@
 
 namespace nx::gpu::spirv {
 
-// The function has no result. It starts in its first block.
+// The function has no parameters or result. It starts in its first block.
 class FunctionWriter {
  public:
-  FunctionWriter(ModuleWriter& module, u32 word_params = 0);
+  explicit FunctionWriter(ModuleWriter& module);
 
   ModuleWriter& module() { return module_; }
   Ref id() const { return id_; }
-  Ref param(u32 position) const { return params_[position]; }
   Ref local(Ref pointee, Ref initial = 0);
 
   void statement(spv::Op op, const Words& operands) { append(code_, op, operands); }
@@ -36,7 +35,6 @@ class FunctionWriter {
  private:
   ModuleWriter& module_;
   Ref id_;
-  Words params_;
   Words head_;  // up to the last variable
   Words code_;
   bool is_open_ = true;

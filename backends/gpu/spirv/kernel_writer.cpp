@@ -147,7 +147,11 @@ class KernelWriter {
 
   Ref arm(const Instr& instr) {
     const std::span<const ValueId> operands = body_.operands(instr);
+    if (uses_texture(instr.op))
+      return environment_.ports().read_texture(instr.op, texture_selector(body_, instr).value(), read_operands(instr));
     switch (instr.op) {
+      case Op::GpuStageInput: return environment_.ports().read(instr.imm);
+      case Op::GpuStageOutput: environment_.ports().write(instr.imm, read(operands[0])); return 0;
       case Op::Gep: return environment_.word_at(operands[0], read(operands[1]));
       case Op::Check: {
         const Ref merge = out_.start_if(out_.truth(spv::OpLogicalNot, {read(operands[0])}));
@@ -167,7 +171,7 @@ class KernelWriter {
 
   void leave(const Instr& instr) {
     if (has_effect(instr.op, effects::kTraps)) environment_.report_trap(instr.imm);
-    out_.end_block(spv::OpReturn);
+    if (out_.is_open()) out_.end_block(spv::OpReturn);
   }
 
   void jump(Ref label) {

@@ -133,14 +133,30 @@ constexpr Spelling kSpellings[] = {
     row(Op::GpuLog2, Math, GLSLstd450Log2),
     row(Op::GpuLog10, Log10),
     row(Op::GpuPow, Math, GLSLstd450Pow),
+    row(Op::GpuDpdx, Plain, spv::OpDPdx),
+    row(Op::GpuDpdy, Plain, spv::OpDPdy),
 };
 
-constexpr Op kArms[] = {Op::Gep,          Op::Check,        Op::GpuBlockIdX,  Op::GpuBlockIdY, Op::GpuBlockIdZ,
-                        Op::GpuThreadIdX, Op::GpuThreadIdY, Op::GpuThreadIdZ, Op::GpuLaneId,   Op::GpuNumLanes};
+constexpr Op kArms[] = {Op::Gep,
+                        Op::Check,
+                        Op::GpuBlockIdX,
+                        Op::GpuBlockIdY,
+                        Op::GpuBlockIdZ,
+                        Op::GpuThreadIdX,
+                        Op::GpuThreadIdY,
+                        Op::GpuThreadIdZ,
+                        Op::GpuLaneId,
+                        Op::GpuNumLanes,
+                        Op::GpuStageInput,
+                        Op::GpuStageOutput,
+                        Op::GpuTextureSample,
+                        Op::GpuTextureSampleLevel,
+                        Op::GpuTextureLoad,
+                        Op::GpuTextureSize};
 
 }  // namespace
 }  // namespace spirv
 
-const Language kSpirv{.name = "SPIR-V", .spellings = spirv::kSpellings, .arms = spirv::kArms};
+const Language kSpirv{.name = "SPIR-V", .has_stages = true, .spellings = spirv::kSpellings, .arms = spirv::kArms};
 
 }  // namespace nx::gpu
