@@ -39,6 +39,11 @@ class Body {
  public:
   // Empties it, keeping its memory, and adds the entry block.
   void reset(FuncId function);
+  void reserve(u32 values, u32 instrs, u32 blocks) {
+    values_.reserve(values);
+    instrs_.reserve(instrs);
+    blocks_.reserve(blocks);
+  }
   FuncId function() const { return function_; }
 
   Value& operator[](ValueId id) { return values_[id]; }

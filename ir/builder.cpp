@@ -32,7 +32,11 @@ ValueId Builder::emit(const InstrSpec& spec) {
   --folds_left_;
   const ValueId value = fold(*this, expression);
   ++folds_left_;
-  return value ? value : body_[insert(expression.spec())].result;
+  if (value) return value;
+  Instr& instr = body_[insert(expression.spec())];
+  // Within another fold, the rules had less room than they will have later.
+  if (folds_left_ == kDeepestFold) instr.folded_as = fingerprint(instr);
+  return instr.result;
 }
 
 ValueId Builder::resize(ValueId value, TypeId type, bool is_signed) {

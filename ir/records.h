@@ -1,6 +1,7 @@
 // ir/records.h: the fixed-size records of the IR. They live in pools and name each other by id.
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "ir/op.h"
@@ -75,8 +76,17 @@ struct Instr {
   Location location;
   InlineSiteId inline_site;
   Reach reach;
-  std::array<u8, 36> reserved{};
+  u32 folded_as = 0;  // its `fingerprint` when the rules last found nothing to change
+  std::array<u8, 32> reserved{};
 };
+
+// Changes with the opcode and the inline operands.
+inline u32 fingerprint(const Instr& instr) {
+  u64 hash = static_cast<u64>(instr.op);
+  for (u32 i = 0; i < std::min<u32>(instr.operand_count, kInlineOperands); ++i)
+    hash = hash * 0x10001 + instr.inline_operands[i].index;
+  return static_cast<u32>(hash_combine(0, hash) >> 32);
+}
 
 // One call that was inlined. `parent` continues the chain outward.
 struct InlineSite {

@@ -45,9 +45,6 @@ class PassContext {
   // Whether it has a convergent operation or a merge point, so that its branches must stay as the source has them.
   bool keeps_structure = false;
 
-  // For `simplify`: a hash of each instruction as it last left it.
-  std::vector<u32> folded_as;
-
   bool wants_remarks() const { return remarks_ != nullptr; }
   void remark(Location location, std::string_view text) const;
 

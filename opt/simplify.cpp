@@ -63,9 +63,7 @@ class Simplifier {
         table_(body_, context.scratch),
         known_(context.scratch, body_.value_ids().size()),
         news_(context.scratch, body_.value_ids().size()),
-        is_reached_(context.scratch, body_.block_ids().size()) {
-    context.folded_as.resize(body_.instr_ids().size());
-  }
+        is_reached_(context.scratch, body_.block_ids().size()) {}
 
   Changed run() {
     is_reached_[kEntryBlock] = true;
@@ -189,18 +187,16 @@ class Simplifier {
     }
   }
 
-  // False if the instruction, and the definitions as deep below it as rules look, are as this pass last saw them.
+  // False if the instruction, and the definitions as deep below it as rules look, are as when they were last folded.
   bool may_fold(InstrId id) {
     constexpr u8 kDeepestPattern = 3;
-    const Instr& instr = body_[id];
-    u64 hash = static_cast<u64>(instr.op);
+    Instr& instr = body_[id];
     u8 news = 0;
     for (u32 i = 0; i < instr.operand_count; ++i) {
-      hash = hash * 0x10001 + instr.inline_operands[i].index;
       if (news_.covers(instr.inline_operands[i])) news = std::max(news, news_[instr.inline_operands[i]]);
     }
-    const u32 seen = static_cast<u32>(hash_combine(0, hash) >> 32);
-    if (std::exchange(context_.folded_as[id.index], seen) != seen) news = kDeepestPattern;
+    const u32 seen = fingerprint(instr);
+    if (std::exchange(instr.folded_as, seen) != seen) news = kDeepestPattern;
     if (news > 0 && instr.result) news_[instr.result] = news - 1;
     return news > 0;
   }

@@ -163,9 +163,13 @@ bool may_be_inlined(const Module& module, const Body& body, const Callee& callee
 }
 
 std::unique_ptr<Body> compact_copy(PassContext& context) {
+  const Body& body = context.body;
+  u32 instr_count = 0;
+  for (const InstrId id : body.instr_ids()) instr_count += body[id].block ? 1 : 0;
   auto copy = std::make_unique<Body>();
-  copy->reset(context.body.function());
-  BlockCopier copier(context.body, *copy, context.scratch);
+  copy->reserve(body.value_ids().size(), instr_count, static_cast<u32>(context.order().blocks().size()));
+  copy->reset(body.function());
+  BlockCopier copier(body, *copy, context.scratch);
   copier.import_inline_sites({});
   copier.copy(context.order().blocks(), kEntryBlock);
   return copy;
