@@ -93,7 +93,8 @@ bool load_for_run(Compilation& compilation, SourceProvider& provider, Engine eng
 std::optional<int> run_program(Compilation& compilation, Engine engine, std::span<const std::string> arguments) {
   const Target& target = compilation.module().target;
   if (target.arch == Arch::Gpu) {
-    compilation.diagnostics.error({}, messages::kCannotRunGpuTarget, compilation.options.gpu_language)
+    const std::string_view language = compilation.options.gpu_language;
+    compilation.diagnostics.error({}, messages::kCannotRunGpuTarget, language.empty() ? target_name(target) : language)
         .with_fix("leave --target out and choose a --device, or use `nxc build`");
     return std::nullopt;
   }
