@@ -68,7 +68,7 @@ std::string placeholder_flaw(const Spelling& spelling) {
     if (position >= arity) return fmt::format("`${}` is no operand", mark);
     seen |= 1U << position;
   }
-  return seen == low_mask(arity) || spelling.text.empty() ? "" : "an operand is left out";
+  return seen == (1U << arity) - 1 || spelling.text.empty() ? "" : "an operand is left out";
 }
 
 bool names_function(std::string_view code, std::string_view name) {

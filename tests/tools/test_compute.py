@@ -76,6 +76,9 @@ class Devices(ToolTest):
                 self.nxc("build", "--target", "opencl", case, "-o", "refused.cl")
                 self.assertIn("sub_group", self.read("refused.cl"))
 
+    def test_opencl_conforms(self):
+        self.nxc("conform", "--device", "opencl", *([] if IS_FULL else ["div_s", "gpu_atomic_min_s"]), timeout=1000)
+
     def test_opencl_without_a_device(self):
         self.write("fill.nx", FILL)
         for env in ({"OCL_ICD_VENDORS": str(self.folder)}, {"NX_OPENCL_DEVICE": "no such name"}):

@@ -214,7 +214,8 @@ class DeviceChecker {
       if (!verdict) continue;
       if (!*verdict) return report_case(instance, expected, records[i]);
       ++cases_;
-      is_always_equal &= real_value(kF32, expected.result) == real_value(kF32, records[i].result);
+      const double wanted = real_value(kF32, expected.result);
+      is_always_equal &= std::isnan(wanted) || wanted == real_value(kF32, records[i].result);
     }
     if (instance.row->op == Op::FmaF32)
       text_ += fmt::format("note     __fma_f32 is {} on this device\n", is_always_equal ? "fused" : "not fused");

@@ -163,15 +163,12 @@ class CudaEmitter : public CEmitter {
     std::map<u32, std::string> names;
     for (const ConstantData& constant : constant_data(module(), kernel())) {
       std::vector<std::string> items;
-      // NVRTC lets only pointers start as addresses.
-      const bool has_addresses = !module().addresses_in(constant.id).empty();
       for (const DataLong& item : constant.longs) {
-        const std::string start = item.target ? names[item.target.index] + " + " : "";
-        items.push_back((has_addresses ? "(const u8*)" : "") + start + literal(kI64, item.bits));
+        items.push_back(item.target ? fmt::format("(u64)((const u8*){} + {})", names[item.target.index], item.bits)
+                                    : literal(kI64, item.bits));
       }
       names[constant.id.index] = "nx_" + name_of(*constant.region);
-      text += fmt::format("static __device__ {} const {}[] = {};\n\n", has_addresses ? "const u8*" : "u64",
-                          names[constant.id.index], c_initializer(items));
+      text += fmt::format("static __device__ const u64 {}[] = {};\n\n", names[constant.id.index], c_initializer(items));
     }
     return text;
   }

@@ -39,7 +39,7 @@ constexpr Spelling kMetalRows[] = {
     {Op::GpuNumLanes, "nx_lanes"},
     {Op::GpuLaneId, "nx_lane"},
     {Op::GpuMatchAny, "nx_match_any($0, $1, $iu)"},
-    {Op::GpuSyncLane, "simdgroup_barrier(mem_flags::mem_threadgroup | mem_flags::mem_device)"},
+    {Op::GpuSyncLane, "(void)$0, simdgroup_barrier(mem_flags::mem_threadgroup | mem_flags::mem_device)"},
     {Op::SubgroupAdd, "simd_sum($0)"},
     {Op::SubgroupBallot, "nx_ballot($0, $iu)"},
     {Op::SubgroupAll, "simd_all($0)"},

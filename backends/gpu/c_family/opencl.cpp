@@ -40,7 +40,7 @@ constexpr Spelling kOpenClRows[] = {
     {Op::GpuNumLanes, "get_max_sub_group_size()"},
     {Op::GpuLaneId, "get_sub_group_local_id()"},
     {Op::GpuMatchAny, "nx_match_any($0, $1, $iu)"},
-    {Op::GpuSyncLane, "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"},
+    {Op::GpuSyncLane, "(void)$0, mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"},
     {Op::SubgroupAdd, "sub_group_reduce_add($0)"},
     {Op::SubgroupBallot, "sub_group_ballot($0).s$i"},
     {Op::SubgroupShuffle, "sub_group_shuffle($0, $1)"},

@@ -88,7 +88,10 @@ OpenClAdapter describe_adapter(const OpenClApi& api, u64 device) {
   const std::string extensions = text(kClDeviceExtensions);
   const auto has = [&](const char* name) { return extensions.find(name) != std::string::npos; };
   OpenClAdapter adapter{device, text(kClDeviceName), has("cl_khr_subgroup_ballot") && has("cl_khr_subgroup_shuffle")};
-  adapter.is_version_3 = text(kClDeviceVersion).starts_with("OpenCL 3");
+  const std::string version = text(kClDeviceVersion);
+  adapter.is_version_3 = version.starts_with("OpenCL 3");
+  // Where PoCL has subgroups at all, one is a whole row of the block, which may have more than 64 threads.
+  if (version.find("PoCL") != std::string::npos) adapter.has_subgroups = false;
   api.get_device_info(device, kClDeviceLocalMemory, sizeof adapter.shared_bytes, &adapter.shared_bytes, nullptr);
   return adapter;
 }
