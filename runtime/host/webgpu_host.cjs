@@ -156,7 +156,7 @@ function makePipeline({ entry, slices }) {
 /**
  * Gives the trap record.
  * @param {Launch} launch
- * @param {Uint8Array} bytes The uniforms of each dispatch, each at a multiple of 256.
+ * @param {Uint8Array<ArrayBuffer>} bytes The uniforms of each dispatch, each at a multiple of 256.
  */
 function runKernel(launch, bytes) {
   const pipeline = pipelines.get(launch.entry) ?? makePipeline(launch);
@@ -192,7 +192,7 @@ function createBuffer({ id, size }) {
 
 /**
  * @param {{op: string} & Place & Launch} request
- * @param {Uint8Array} bytes
+ * @param {Uint8Array<ArrayBuffer>} bytes
  */
 async function serve(request, bytes) {
   const { op, id, offset, size } = request;
