@@ -1,9 +1,8 @@
 // runtime/host/vulkan/pipeline.cpp: each pipeline has one descriptor set, which every launch fills anew.
 #include "runtime/host/vulkan/pipeline.h"
 
-#include <cstring>
-
 #include "ir/device/shader.h"
+#include "runtime/host/vulkan/one_entry.h"
 
 namespace nx::vulkan {
 namespace {
@@ -56,8 +55,7 @@ bool Pipeline::make_bindings(u32 count) {
 void Pipeline::compile(std::string_view spirv, const std::string& entry) {
   const Api& api = context_.api();
   const std::string action = "compile `" + entry + "`";
-  std::vector<u32> words(spirv.size() / sizeof(u32));
-  std::memcpy(words.data(), spirv.data(), words.size() * sizeof(u32));
+  const std::vector<u32> words = keep_one_entry(spirv, entry);
   const VkShaderModuleCreateInfo source{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                         .codeSize = words.size() * sizeof(u32),
                                         .pCode = words.data()};
