@@ -72,7 +72,7 @@ constexpr Spelling kGlslSpellings[] = {
     {Op::Bitcast, "floatBitsToUint($0)", kF32},
     {Op::Bitcast, "uintBitsToFloat($0)"},
     {Op::IToF, "float(int($0))"},
-    {Op::UToF, "float($0)"},
+    {Op::UToF, "nx_from_uint($0)"},
     {Op::FToI, "nx_to_int($0)", kF32, kI32},
     {Op::FToU, "nx_to_uint($0)", kF32, kI32},
 
@@ -138,6 +138,8 @@ constexpr Polyfill kGlslPolyfills[] = {
     {"nx_remainder", "// `%` is undefined for negative numbers.\n"
                      "uint nx_remainder(uint a, uint b) { return a - nx_quotient(a, b) * b; }"},
     {"nx_rotate", "uint nx_rotate(uint x, uint left) { return (x << (left & 31u)) | (x >> (-left & 31u)); }"},
+    {"nx_from_uint", "// Some drivers round twice from 2^31 on.\n"
+                     "float nx_from_uint(uint x) { return nx_add(float(x & 0xffff0000u), float(x & 0xffffu)); }"},
     {"nx_to_int", R"(uint nx_to_int(float x) {
   uint magnitude = floatBitsToUint(x) & 0x7fffffffu;
   if (magnitude < 0x4f000000u) return uint(int(x));

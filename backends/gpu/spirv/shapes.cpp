@@ -38,6 +38,7 @@ class ShapeWriter {
       case Shape::TrailingZeros:
         return out_.math(GLSLstd450UMin, type_, {out_.math(GLSLstd450FindILsb, type_, in_), word(32)});
       case Shape::FromBool: return select(in_[0], 1, word(0));
+      case Shape::FromUnsigned: return from_unsigned();
       case Shape::Log10:
         return rounded(spv::OpFMul, {out_.math(GLSLstd450Log2, type_, in_),
                                      real(static_cast<float>(std::numbers::ln2 / std::numbers::ln10))});
@@ -84,6 +85,14 @@ class ShapeWriter {
     const Ref negates = out_.truth(spv::OpIEqual, {in_[1], word(~0U)});
     const Ref quotient = plain(spv::OpSDiv, {in_[0], select(negates, 1, in_[1])});
     return plain(spv::OpSelect, {negates, plain(spv::OpSNegate, {in_[0]}), quotient});
+  }
+
+  // SwiftShader rounds twice from 2^31 on. Both halves convert exactly, so only their sum rounds.
+  Ref from_unsigned() {
+    const auto part = [&](u32 mask) {
+      return plain(spv::OpConvertUToF, {out_.word(spv::OpBitwiseAnd, {in_[0], word(mask)})});
+    };
+    return rounded(spv::OpFAdd, {part(0xFFFF0000), part(0xFFFF)});
   }
 
   // Drivers assume that there is no NaN, so its bits are tested.

@@ -86,7 +86,7 @@ constexpr Spelling kSpellings[] = {
 
     row(Op::Bitcast, Plain, spv::OpBitcast),
     row(Op::IToF, Plain, spv::OpConvertSToF),
-    row(Op::UToF, Plain, spv::OpConvertUToF),
+    row(Op::UToF, FromUnsigned),
     row(Op::FToI, Saturating, spv::OpConvertFToS, kF32, kI32),
     row(Op::FToU, Saturating, spv::OpConvertFToU, kF32, kI32),
 

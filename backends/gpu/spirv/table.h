@@ -25,6 +25,7 @@ enum class Shape : u8 {
   LeadingZeros,
   TrailingZeros,
   FromBool,
+  FromUnsigned,
   Log10,
   Ballot,
   Match,
