@@ -19,7 +19,7 @@ inline constexpr Message kTooManyWasmParams{"too-many-wasm-params",
 inline constexpr Message kWasmFunctionTooLarge{
     "wasm-function-too-large", "`{}` is larger than WebAssembly engines allow: 7 MB of code, or 50,000 locals"};
 inline constexpr Message kNotInGpuLanguage{"not-in-gpu-language", "`{}`{} cannot be expressed in {}"};
-inline constexpr Message kNoF64InGpuLanguage{"no-f64-in-gpu-language", "this uses f64, which {} does not have"};
+inline constexpr Message kNoF64InGpuLanguage{"no-f64-in-gpu-language", "this uses f64, which nxc cannot write in {}"};
 inline constexpr Message kNoStagesInGpuLanguage{"no-stages-in-gpu-language", "a stage cannot be expressed in {}"};
 inline constexpr Message kUnknownTexture{"unknown-texture",
                                          "which texture or sampler this reads must be known at compile time"};

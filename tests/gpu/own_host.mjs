@@ -19,7 +19,7 @@ func filter(scale: f32, bias: i64, range: Range, items: []const i16, out: []f32)
 const header = ['build', '--target', 'wgsl', '--emit', 'header', source];
 run(nxc, [...header, '-o', path.join(scratch, 'filter.mjs')]);
 const { code, kernels, layoutEntries, packArguments, readTrap } = await import(path.join(scratch, 'filter.mjs'));
-assert.deepEqual(JSON.parse(run(nxc, header)), { kernels });
+assert.deepEqual(JSON.parse(run(nxc, header)), { kernels, stages: [] });
 const [kernel] = kernels;
 assert.equal(kernel.name, 'filter');
 assert.deepEqual(kernel.params[2].type.fields[1], { name: 'high', offset: 2, type: 'i16' });

@@ -48,6 +48,7 @@ class Docs(ToolTest):
             self.setUp()
             shutil.copytree(ROOT / "examples", self.folder / "examples")
             shutil.copy(ROOT / "README.md", self.folder)
+            (self.folder / "node_modules").symlink_to(ROOT / "node_modules")
             (self.folder / "build").symlink_to(NXC.parent)
             for language, name, text in re.findall(r"^```(\w*) ?(\S*)\n(.*?)^```$", page.read_text(), re.M | re.S):
                 with self.subTest(page=page.name, block=text[:60]):
