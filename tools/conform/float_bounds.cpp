@@ -60,17 +60,8 @@ std::optional<double> math_bound(Op op, double x, double y, double result) {
   }
 }
 
-}  // namespace
-
-bool is_exact_on_devices(Op op) {
-  const OpInfo& row = op_info(op);
-  if (row.family == Family::Float) return op == Op::FFma;
-  if (row.family == Family::Compare) return (row.types & types::kF32) == 0;
-  return row.family != Family::Gpu || row.result != Pattern::F32;
-}
-
 // Subnormals may flush, and a device need not have infinities or NaNs.
-std::optional<double> error_bound(Op op, std::span<const double> operands, double result) {
+std::optional<double> promised_bound(Op op, std::span<const double> operands, double result) {
   const auto is_ordinary = [](double x) { return x == 0 || is_normal_f32(x); };
   if (!std::ranges::all_of(operands, is_ordinary) || !is_ordinary(result)) return std::nullopt;
   switch (op) {
@@ -86,6 +77,22 @@ std::optional<double> error_bound(Op op, std::span<const double> operands, doubl
     }
     default: return math_bound(op, operands.front(), operands.back(), result);
   }
+}
+
+}  // namespace
+
+bool is_exact_on_devices(Op op) {
+  const OpInfo& row = op_info(op);
+  if (row.family == Family::Float) return op == Op::FFma;
+  if (row.family == Family::Compare) return (row.types & types::kF32) == 0;
+  return row.family != Family::Gpu || row.result != Pattern::F32;
+}
+
+// Where the bound allows a subnormal result, that may flush to zero.
+std::optional<double> error_bound(Op op, std::span<const double> operands, double result) {
+  const std::optional<double> bound = promised_bound(op, operands, result);
+  if (!bound || std::abs(result) - *bound >= 0x1p-126) return bound;
+  return std::max(*bound, std::abs(result));
 }
 
 }  // namespace nx::conform
