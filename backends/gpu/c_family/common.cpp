@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backends/gpu/math_spellings.h"
 #include "ir/op_info.h"
 
 namespace nx::gpu {
@@ -39,7 +40,7 @@ constexpr Spelling kCIntegerRows[] = {
     {Op::IToF, "($R)(i<n>)$0"},
 };
 
-constexpr Spelling kCRows[] = {
+constexpr auto kCRows = with_math_spellings({
     {Op::And, "$0 && $1", kBool},
     {Op::Or, "$0 || $1", kBool},
     {Op::Xor, "$0 != $1", kBool},
@@ -75,23 +76,9 @@ constexpr Spelling kCRows[] = {
     {Op::UToF, "($R)$0"},
     {Op::Bitcast, "nx_as_$R($0)"},
 
-    {Op::GpuSin, "sin($0)"},
-    {Op::GpuCos, "cos($0)"},
-    {Op::GpuTan, "tan($0)"},
-    {Op::GpuAsin, "asin($0)"},
-    {Op::GpuAcos, "acos($0)"},
-    {Op::GpuAtan, "atan($0)"},
     {Op::GpuAtan2, "atan2($0, $1)"},
-    {Op::GpuSinh, "sinh($0)"},
-    {Op::GpuCosh, "cosh($0)"},
-    {Op::GpuTanh, "tanh($0)"},
-    {Op::GpuExp, "exp($0)"},
-    {Op::GpuExp2, "exp2($0)"},
-    {Op::GpuLog, "log($0)"},
-    {Op::GpuLog2, "log2($0)"},
     {Op::GpuLog10, "log10($0)"},
-    {Op::GpuPow, "pow($0, $1)"},
-};
+});
 // clang-format on
 
 }  // namespace

@@ -1,11 +1,13 @@
 // backends/gpu/glsl/spellings.cpp: GLSL's tables for the dispatch. Every integer is a uint.
 #include "backends/gpu/glsl/glsl.h"
 
+#include "backends/gpu/math_spellings.h"
+
 namespace nx::gpu {
 namespace {
 
 // clang-format off
-constexpr Spelling kGlslSpellings[] = {
+constexpr auto kGlslSpellings = with_math_spellings({
     {Op::And, "$0 && $1", kBool},
     {Op::Or, "$0 || $1", kBool},
     {Op::Xor, "$0 != $1", kBool},
@@ -108,23 +110,9 @@ constexpr Spelling kGlslSpellings[] = {
     {Op::WorkgroupBarrier, "barrier()"},
     {Op::StorageBarrier, "nx_sync_threads()"},
 
-    {Op::GpuSin, "sin($0)"},
-    {Op::GpuCos, "cos($0)"},
-    {Op::GpuTan, "tan($0)"},
-    {Op::GpuAsin, "asin($0)"},
-    {Op::GpuAcos, "acos($0)"},
-    {Op::GpuAtan, "atan($0)"},
     {Op::GpuAtan2, "atan($0, $1)"},
-    {Op::GpuSinh, "sinh($0)"},
-    {Op::GpuCosh, "cosh($0)"},
-    {Op::GpuTanh, "tanh($0)"},
-    {Op::GpuExp, "exp($0)"},
-    {Op::GpuExp2, "exp2($0)"},
-    {Op::GpuLog, "log($0)"},
-    {Op::GpuLog2, "log2($0)"},
     {Op::GpuLog10, "log2($0) * 0.30103"},
-    {Op::GpuPow, "pow($0, $1)"},
-};
+});
 
 constexpr Op kGlslArms[] = {Op::Gep, Op::GpuAtomicMinS, Op::GpuAtomicMaxS};
 

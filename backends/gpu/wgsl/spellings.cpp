@@ -1,11 +1,13 @@
 // backends/gpu/wgsl/spellings.cpp: WGSL's tables for the dispatch. Every integer is a u32.
 #include "backends/gpu/wgsl/wgsl.h"
 
+#include "backends/gpu/math_spellings.h"
+
 namespace nx::gpu {
 namespace {
 
 // clang-format off
-constexpr Spelling kWgslSpellings[] = {
+constexpr auto kWgslSpellings = with_math_spellings({
     {Op::Add, "$0 + $1"},
     {Op::Sub, "$0 - $1"},
     {Op::Mul, "$0 * $1"},
@@ -106,25 +108,11 @@ constexpr Spelling kWgslSpellings[] = {
     {Op::WorkgroupBarrier, "workgroupBarrier()"},
     {Op::StorageBarrier, "storageBarrier()"},
 
-    {Op::GpuSin, "sin($0)"},
-    {Op::GpuCos, "cos($0)"},
-    {Op::GpuTan, "tan($0)"},
-    {Op::GpuAsin, "asin($0)"},
-    {Op::GpuAcos, "acos($0)"},
-    {Op::GpuAtan, "atan($0)"},
     {Op::GpuAtan2, "atan2($0, $1)"},
-    {Op::GpuSinh, "sinh($0)"},
-    {Op::GpuCosh, "cosh($0)"},
-    {Op::GpuTanh, "tanh($0)"},
-    {Op::GpuExp, "exp($0)"},
-    {Op::GpuExp2, "exp2($0)"},
-    {Op::GpuLog, "log($0)"},
-    {Op::GpuLog2, "log2($0)"},
     {Op::GpuLog10, "nx_log10($0)"},
-    {Op::GpuPow, "pow($0, $1)"},
     {Op::GpuDpdx, "dpdx($0)"},
     {Op::GpuDpdy, "dpdy($0)"},
-};
+});
 // clang-format on
 
 constexpr Op kWgslArms[] = {Op::Gep,
