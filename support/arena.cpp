@@ -11,6 +11,9 @@ void Arena::grow(size_t size) {
 }
 
 void Arena::reset() {
+#ifdef NX_ADDRESS_SANITIZER
+  chunks_.clear();
+#endif
   if (chunks_.empty()) return;
   chunks_.erase(chunks_.begin(), chunks_.end() - 1);
   next_ = chunks_.back().get();

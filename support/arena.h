@@ -31,11 +31,16 @@ class Arena {
   template <typename Item>
   std::span<Item> uninitialized(size_t count) {
     static_assert(std::is_trivially_destructible_v<Item> && alignof(Item) <= kAlignment);
+#ifdef NX_ADDRESS_SANITIZER
+    // Only with a block for each array does the sanitizer see an overrun, or a use after `reset`.
+    void* start = chunks_.emplace_back(std::make_unique_for_overwrite<u8[]>(count * sizeof(Item))).get();
+#else
     const size_t size = align_up(count * sizeof(Item), kAlignment);
     if (size > left_) grow(size);
     void* start = next_;
     next_ += size;
     left_ -= size;
+#endif
     return {static_cast<Item*>(start), count};
   }
 
@@ -82,8 +87,8 @@ class ArenaVector {
   void truncate(u32 size) { size_ = size; }
   void clear() { size_ = 0; }
 
-  Item& operator[](size_t position) { return room_[position]; }
-  const Item& operator[](size_t position) const { return room_[position]; }
+  Item& operator[](size_t position) { return items()[position]; }
+  const Item& operator[](size_t position) const { return items()[position]; }
   Item& back() { return room_[size_ - 1]; }
   u32 size() const { return size_; }
   bool empty() const { return size_ == 0; }

@@ -49,9 +49,9 @@ class Pool {
   IdType add(Arguments&&... arguments) {
     const IdType id = next_id();
     records_.emplace_back(std::forward<Arguments>(arguments)...);
-#ifdef __SANITIZE_ADDRESS__
+#ifdef NX_ADDRESS_SANITIZER
     // Moving at every step turns a reference that is kept too long from a rare fault into a certain one.
-    if (records_.size() < 256) records_.shrink_to_fit();
+    if (records_.size() < 128) records_.shrink_to_fit();
 #endif
     return id;
   }

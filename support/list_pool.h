@@ -38,6 +38,10 @@ class ListPool {
   void reserve(List& list, u32 capacity) {
     if (capacity <= list.capacity) return;
     if (used_ + capacity > items_.size()) items_.resize(2 * size_t{used_ + capacity});
+#ifdef NX_ADDRESS_SANITIZER
+    // As in Pool: a span that is kept too long must fault every time.
+    if (items_.size() < 1024) items_ = std::vector<Item>(items_);
+#endif
     std::copy_n(items_.begin() + list.offset, list.size, items_.begin() + used_);
     list.offset = used_;
     list.capacity = capacity;
