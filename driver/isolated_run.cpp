@@ -11,17 +11,12 @@
 
 namespace nx {
 
-ChildResult run_isolated(const Options& options, Engine engine, const std::function<bool(Compilation&)>& load) {
-  constexpr u32 kSecondsAllowed = 60;
-  constexpr int kInputErrorStatus = 1, kInternalErrorStatus = 70;
-  const auto work = [&] {
-    alarm(kSecondsAllowed);
+ChildResult run_guarded(u32 seconds, const std::function<int()>& work) {
+  constexpr int kInternalErrorStatus = 70;
+  const auto guarded = [&] {
+    alarm(seconds);
     try {
-      Compilation compilation{options};
-      const std::optional<int> status =
-          load(compilation) ? run_program(compilation, engine, {&options.path, 1}) : std::nullopt;
-      write_all(STDERR_FILENO, take_report(compilation));
-      return status.value_or(kInputErrorStatus);
+      return work();
     } catch (const InternalError& error) {
       write_all(STDERR_FILENO, "internal error: " + error.message);
     } catch (const std::exception& error) {
@@ -29,14 +24,26 @@ ChildResult run_isolated(const Options& options, Engine engine, const std::funct
     }
     return kInternalErrorStatus;
   };
-  return run_in_child(work, Capture::Everything);
+  return run_in_child(guarded, Capture::Everything);
 }
 
-ChildResult run_in_interpreter(const BodyProvider& bodies, u64 most_branches) {
+ChildResult run_isolated(const Options& options, Engine engine, const std::function<bool(Compilation&)>& load) {
+  constexpr u32 kSecondsAllowed = 60;
+  constexpr int kInputErrorStatus = 1;
+  return run_guarded(kSecondsAllowed, [&] {
+    Compilation compilation{options};
+    const std::optional<int> status =
+        load(compilation) ? run_program(compilation, engine, {&options.path, 1}) : std::nullopt;
+    write_all(STDERR_FILENO, take_report(compilation));
+    return status.value_or(kInputErrorStatus);
+  });
+}
+
+ChildResult run_in_interpreter(const BodyProvider& bodies, u64 most_branches, Device* device) {
   ChildResult result;
   const std::unique_ptr<interp::Host> host = interp::make_host(
       bodies.module().target, {.arguments = {"program"}, .output = &result.output, .errors = &result.output});
-  interp::Machine machine(bodies, *host);
+  interp::Machine machine(bodies, *host, device);
   machine.limit_branches(most_branches);
   const interp::Outcome outcome = machine.run_program();
   result.status = interp::exit_status(outcome);

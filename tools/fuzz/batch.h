@@ -4,13 +4,9 @@
 #include <span>
 
 #include "driver/isolated_run.h"
+#include "tools/fuzz/generator.h"
 
 namespace nx::fuzz {
-
-struct Program {
-  std::string prefix;
-  std::string text;
-};
 
 // It prints a line for each program: a checksum of what it showed, and where it trapped.
 std::string batch_source(std::span<const Program> programs);
@@ -25,8 +21,8 @@ class CheckedSource {
   // Empty if it compiles.
   const std::string& errors() const { return errors_; }
   // The interpreter, with no optimizer.
-  ChildResult reference(u64 most_branches) const;
-  ChildResult compiled(u32 level) const;
+  ChildResult reference(u64 most_branches);
+  ChildResult compiled(u32 level);
 
  private:
   Compilation compilation_;

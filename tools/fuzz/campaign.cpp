@@ -1,14 +1,15 @@
 #include "tools/fuzz/campaign.h"
 
 #include <algorithm>
+#include <map>
 
-#include "tools/fuzz/generator.h"
 #include "tools/fuzz/reduce.h"
 
 namespace nx::fuzz {
 namespace {
 
 constexpr u64 kProgramsPerBatch = 200;
+constexpr u64 kKernelsPerBatch = 20;
 // Far more than the generator's bounds allow. An edit by the reducer can make a loop endless.
 constexpr u64 kBranchesPerProgram = 3'000'000;
 constexpr int kInterpreterFailed = 1;
@@ -28,7 +29,7 @@ struct Setting {
 
 // What goes wrong with a source file, or an empty string. One that the reference cannot run shows nothing.
 std::string fault_in(std::string source, Setting setting) {
-  const CheckedSource checked(setting.options, std::move(source));
+  CheckedSource checked(setting.options, std::move(source));
   if (!checked.errors().empty()) return "";
   const ChildResult reference = checked.reference(4 * kBranchesPerProgram);
   if (reference.status == kInterpreterFailed) return "";
@@ -43,16 +44,21 @@ class Hunter {
   explicit Hunter(const Campaign& campaign) : campaign_(campaign) {}
 
   Tally run() && {
-    for (u64 done = 0; done < campaign_.count && !has_enough(); done += kProgramsPerBatch) {
-      first_seed_ = campaign_.first_seed + done;
-      programs_.clear();
-      for (u64 i = 0; i < std::min(kProgramsPerBatch, campaign_.count - done); ++i) {
-        const std::string prefix = fmt::format("p{}_", i);
-        const Program& program = programs_.emplace_back(Program{prefix, generate_program(first_seed_ + i, prefix)});
-        tally_.lines += std::count(program.text.begin(), program.text.end(), '\n');
+    const u64 batch_size = campaign_.subject == Subject::Kernel ? kKernelsPerBatch : kProgramsPerBatch;
+    for (u64 done = 0; done < campaign_.count && !has_enough(); done += batch_size) {
+      std::vector<Program> programs;
+      for (u64 i = done; i < std::min(done + batch_size, campaign_.count); ++i) {
+        programs.push_back(generate_program(campaign_.subject, campaign_.first_seed + i));
+        tally_.lines += std::ranges::count(programs.back().text, '\n');
       }
-      tally_.programs += programs_.size();
-      run_batch();
+      tally_.programs += programs.size();
+      references_.clear();
+      for (const Options& options : campaign_.targets) {
+        programs_ = programs;
+        // Few OpenCL drivers have subgroups.
+        if (options.device == "opencl") std::erase_if(programs_, std::mem_fn(&Program::uses_subgroups));
+        if (!programs_.empty() && !has_enough()) run_batch(options);
+      }
     }
     return std::move(tally_);
   }
@@ -60,25 +66,20 @@ class Hunter {
  private:
   bool has_enough() const { return tally_.findings.size() >= campaign_.most_findings; }
 
-  void run_batch() {
+  void run_batch(const Options& options) {
     const std::string source = batch_source(programs_);
-    std::optional<ChildResult> reference;
-    for (const Options& options : campaign_.targets) {
-      const CheckedSource checked(options, source);
-      if (!checked.errors().empty()) return add({first_seed_, "the batch is refused:\n" + checked.errors(), source});
-      if (!reference) {
-        reference = checked.reference(kBranchesPerProgram * programs_.size());
-        if (reference->status != 0)
-          return add({first_seed_, "in the interpreter, " + describe_end(*reference), source});
-        count_traps(reference->output);
-      }
-      for (const u32 level : campaign_.levels) {
-        if (has_enough()) return;
-        const ChildResult compiled = checked.compiled(level);
-        if (compiled == *reference) continue;
-        investigate({options, level}, first_different_line(reference->output, compiled.output));
-        break;
-      }
+    const u64 seed = programs_[0].seed;
+    CheckedSource checked(options, source);
+    if (!checked.errors().empty()) return add({seed, "the batch is refused:\n" + checked.errors(), source});
+    const auto [known, is_new] = references_.try_emplace(source);
+    ChildResult& reference = known->second;
+    if (is_new) reference = checked.reference(kBranchesPerProgram * programs_.size());
+    if (reference.status != 0) return add({seed, "in the interpreter, " + describe_end(reference), source});
+    if (is_new && references_.size() == 1) count_traps(reference.output);
+    for (const u32 level : campaign_.levels) {
+      const ChildResult compiled = checked.compiled(level);
+      if (compiled == reference) continue;
+      return investigate({options, level}, first_different_line(reference.output, compiled.output));
     }
   }
 
@@ -110,7 +111,8 @@ class Hunter {
     Program program = programs[0];
     const bool stands_alone = programs.size() == 1 && !fault_in(standalone_source(program), setting).empty();
     const auto source_with = [&](const std::string& text) {
-      const Program changed{program.prefix, text};
+      Program changed = program;
+      changed.text = text;
       return stands_alone ? standalone_source(changed)
                           : batch_source(programs.size() == 1 ? std::span(&changed, 1) : programs);
     };
@@ -121,16 +123,16 @@ class Hunter {
                             [&](const std::string& text) { return fault_in(source_with(text), setting)[0] == kind; });
     }
     const std::string source = source_with(program.text);
-    add({first_seed_ + (programs.data() - programs_.data()),
-         fmt::format("{} -O{}: {}", target_name(setting.options.target), setting.level, fault_in(source, setting)),
-         source});
+    const std::string where(program.subject == Subject::Kernel ? setting.options.device
+                                                               : target_name(setting.options.target));
+    add({program.seed, fmt::format("{} -O{}: {}", where, setting.level, fault_in(source, setting)), source});
   }
 
   void add(Finding finding) { campaign_.on_finding(tally_.findings.emplace_back(std::move(finding))); }
 
   const Campaign& campaign_;
-  u64 first_seed_ = 0;
   std::vector<Program> programs_;
+  std::map<std::string, ChildResult> references_;  // by the batch's source
   Tally tally_;
 };
 

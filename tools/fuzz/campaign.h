@@ -12,9 +12,10 @@ struct Finding {
 };
 
 struct Campaign {
+  Subject subject = Subject::Cpu;
   u64 first_seed = 1;
   u64 count = 100;
-  std::vector<Options> targets;
+  std::vector<Options> targets;  // of kernels, they differ in their devices
   std::vector<u32> levels{0, 1, 2};
   u32 most_findings = 1;
   bool reduces = true;

@@ -2,6 +2,8 @@
 // The bits of a NaN are unspecified, so nothing here turns a float into its bits.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "tools/fuzz/writer.h"
 
 namespace nx::fuzz {
@@ -24,6 +26,7 @@ constexpr std::string_view kIntegerFunctions[] = {"(0 - {})", "(~{})", "(abs({})
 constexpr std::string_view kFloatFunctions[] = {"(-{})",      "(abs({}))",   "(sqrt({}))",      "(floor({}))",
                                                 "(ceil({}))", "(trunc({}))", "(round_even({}))"};
 constexpr std::string_view kWordFunctions[] = {"__popcnt64", "__clz64", "__ctz64", "__bswap64", "__clz32", "__ctz32"};
+constexpr std::string_view kKernelWordFunctions[] = {"__popcount_u32", "__bit_reverse_u32", "__clz32", "__ctz32"};
 constexpr std::string_view kFloatLiterals[] = {"0.0", "-0.0", "1.0",   "-1.0",  "2.0",   "0.5",   "0.1",
                                                "3.0", "-2.5", "255.5", "1e+10", "1e-30", "-3e+38"};
 
@@ -98,8 +101,10 @@ std::string Writer::literal(TypeIndex index, u32 depth) {
 // A value that the optimizer cannot know.
 std::string Writer::unknown(TypeIndex index) {
   const SourceType type = types_[index];
-  const std::string seed = std::to_string(random_.below(1000));
+  std::string seed = std::to_string(random_.below(1000));
+  if (subject_ == Subject::Kernel) seed = fill("bits[(id + {}) & 63]", {seed});
   const Kind element = types_[type.element].kind;
+  if (type.kind == Kind::Integer && subject_ == Subject::Kernel) return fill("({} as {})", {seed, type.name});
   if (type.kind == Kind::Integer) return fill("(__opaque({}))", {literal(index, 0)});
   if (type.kind == Kind::Float) return fill("(__opaque({} - 500) as {} / 8.0)", {seed, type.name});
   if (type.kind == Kind::Vector || (type.kind == Kind::Array && (element == Kind::Integer || element == Kind::Float))) {
@@ -173,13 +178,16 @@ std::string Writer::integer_from_other(TypeIndex type, u32 depth) {
   const std::optional<TypeIndex> plain_enum = type_of_kind(Kind::Enum);
   switch (is_plain_ ? random_.below(4) : random_.below(10)) {
     case 0: return fill("({} as {})", {condition(depth), name});
-    case 4:
-      return fill("({}({} as u64) as {})", {std::string(random_.pick(kWordFunctions)), expression(type, depth), name});
+    case 4: {
+      const std::string function(is_on_device_ ? random_.pick(kKernelWordFunctions) : random_.pick(kWordFunctions));
+      return fill("({}({} as {}) as {})", {function, expression(type, depth), is_on_device_ ? "u32" : "u64", name});
+    }
     case 5:
+      if (is_on_device_) break;
       return fill("(__umulhi({} as u64, {} as u64) as {})", {expression(type, depth), expression(type, depth), name});
     case 6: return fill("({} as {})", {expression(plain_enum.value_or(kBool), depth), name});
     case 7:
-    case 8: return from_vector(type, depth);
+    case 8: return uses_subgroups_ ? fill("({} as {})", {vote(depth), name}) : from_vector(type, depth);
     case 9:
       if (generics_.empty() || trips_ > 50) break;
       return fill("({}({}, {}))", {random_.pick(generics_), expression(type, depth), expression(type, depth)});
@@ -253,9 +261,12 @@ std::string Writer::vector(TypeIndex index, u32 depth) {
 }
 
 std::optional<std::string> Writer::call(TypeIndex result, u32 depth) {
+  // A kernel's calls are all inlined, and drivers compile slowly.
+  const u32 most_cost = is_on_device_ ? kMostCallCost / 10 : kMostCallCost;
   std::vector<Callee> found;
   for (const Callee& callee : callees_) {
-    if (callee.result == result && cost_ + trips_ * callee.cost < kMostCallCost) found.push_back(callee);
+    if (callee.result != result || cost_ + trips_ * callee.cost >= most_cost) continue;
+    if (std::ranges::all_of(callee.params, [&](TypeIndex type) { return can_make(type); })) found.push_back(callee);
   }
   if (found.empty() || is_plain_) return std::nullopt;
   const Callee& callee = random_.pick(found);
@@ -265,7 +276,7 @@ std::optional<std::string> Writer::call(TypeIndex result, u32 depth) {
     arguments += arguments.empty() ? "" : ", ";
     arguments += expression(type, depth / 2);
   }
-  return fill(random_.one_in(8) ? "(same({})({}))" : "({}({}))", {callee.name, arguments});
+  return fill(!is_on_device_ && random_.one_in(8) ? "(same({})({}))" : "({}({}))", {callee.name, arguments});
 }
 
 }  // namespace nx::fuzz

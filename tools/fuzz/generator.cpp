@@ -5,6 +5,15 @@
 
 namespace nx::fuzz {
 
+// With nothing in scope, a literal's parts are literals too.
+void Writer::add_constant() {
+  const Place constant{prefix_ + fresh_name('c'), any_value()};
+  std::vector<Place> outer = std::exchange(scope_, {});
+  line(fill("const {}: {} = {}", {constant.text, name_of(constant.type), literal(constant.type, 0)}));
+  scope_ = std::move(outer);
+  scope_.push_back(constant);
+}
+
 void Writer::add_global() {
   const Place global{prefix_ + fresh_name('g'), any_value(), true};
   const Kind kind = types_[global.type].kind;
@@ -25,7 +34,7 @@ void Writer::function_body(const std::string& head, const Callee& callee, u32 st
   result_ = callee.result;
   cost_ = 1;
   declaration(callee.result, false);
-  for (statements_left_ = statements; statements_left_ > 0;) statement();
+  write_statements(statements);
   if (callee.is_recursive) {
     std::string arguments = "depth - 1";
     for (const TypeIndex type : callee.params) arguments += ", " + expression(type, 1);
@@ -43,7 +52,7 @@ void Writer::add_function() {
   constexpr std::string_view kAttributes[] = {"", "", "@noinline ", "@inline "};
   Callee callee{prefix_ + fresh_name('f')};
   callee.result = any_value();
-  callee.is_recursive = random_.one_in(6);
+  callee.is_recursive = !is_on_device_ && random_.one_in(6);
   for (u32 i = random_.one_in(8) ? 7 + random_.below(6) : 1 + random_.below(3); i > 0; --i)
     callee.params.push_back(any_type());
   const std::string_view attribute = kAttributes[random_.below(callee.is_recursive ? 3 : 4)];
@@ -64,15 +73,17 @@ void Writer::add_generic_function() {
   values_ = std::move(values);
 }
 
-std::string Writer::run() && {
-  may_trap_ = random_.one_in(4);
-  left_out_ = static_cast<u32>(random_.next());
-  left_out_ &= static_cast<u32>(random_.next());
-  choose_types();
-  if (random_.one_in(4)) add_generic_function();
-  for (u32 i = random_.below(3); i > 0; --i) add_global();
-  for (u32 i = random_.below(3); i > 0; --i) add_function();
+void Writer::write_statements(u32 count) {
+  for (statements_left_ = count; statements_left_ > 0;) statement();
+}
 
+void Writer::show_scope() {
+  for (const Place& place : std::vector(scope_)) {
+    if (!random_.one_in(6)) show(place);
+  }
+}
+
+void Writer::add_main() {
   line(fill("func {}main() {", {prefix_}));
   ++indent_;
   result_.reset();
@@ -81,15 +92,33 @@ std::string Writer::run() && {
   // Now and then, more than there are registers.
   for (u32 i = random_.one_in(8) ? 12 + random_.below(24) : random_.below(4); i > 0; --i)
     declaration(any_value(), true);
-  for (statements_left_ = 6 + random_.below(20); statements_left_ > 0;) statement();
-  for (const Place& place : std::vector(scope_)) {
-    if (!random_.one_in(6)) show(place);
-  }
+  write_statements(6 + random_.below(20));
+  show_scope();
   --indent_;
   line("}");
+}
+
+std::string Writer::run() {
+  is_on_device_ = subject_ == Subject::Kernel;
+  may_trap_ = random_.one_in(4);
+  left_out_ = static_cast<u32>(random_.next());
+  left_out_ &= static_cast<u32>(random_.next());
+  choose_types();
+  if (random_.one_in(4)) add_generic_function();
+  if (subject_ == Subject::Kernel) {
+    add_kernel_program();
+  } else {
+    for (u32 i = random_.below(3); i > 0; --i) add_global();
+    for (u32 i = random_.below(3); i > 0; --i) add_function();
+    add_main();
+  }
   return std::move(out_);
 }
 
-std::string generate_program(u64 seed, const std::string& prefix) { return Writer(seed, prefix).run(); }
+Program generate_program(Subject subject, u64 seed) {
+  const std::string prefix = "p" + std::to_string(seed) + "_";
+  Writer writer(subject, seed, prefix);
+  return {prefix, writer.run(), subject, seed, writer.uses_subgroups()};
+}
 
 }  // namespace nx::fuzz

@@ -98,6 +98,14 @@ std::optional<std::string> Writer::punned_pointer(TypeIndex pointee) {
   return fill("((&{}[0] as *u8 + {}) as *{})", {items->text, below(room - size + 1, 1), type.name});
 }
 
+// Where there is nothing to point at, `reference` allocates, which a kernel cannot.
+bool Writer::can_make(TypeIndex type) {
+  const Kind kind = types_[type].kind;
+  if (!is_on_device_ || (kind != Kind::Pointer && kind != Kind::Slice)) return true;
+  const TypeIndex element = types_[type].element;
+  return (kind == Kind::Pointer ? find_place(element, true, 0) : find_sequence(element, true)).has_value();
+}
+
 // A pointer, or a slice that is not empty.
 std::string Writer::reference(TypeIndex type, u32 depth) {
   const TypeIndex element = types_[type].element;

@@ -22,6 +22,7 @@ enum class Statement : u8 {
   ArrayLoop,
   Run,
   PointerLoop,
+  PointerByPath,
   Jump,
   Call,
   Defer,
@@ -29,12 +30,12 @@ enum class Statement : u8 {
 };
 
 constexpr Statement kStatementOdds[] = {
-    Statement::Assignment, Statement::Assignment,  Statement::Assignment,  Statement::Assignment,
-    Statement::Assignment, Statement::Declaration, Statement::Declaration, Statement::Declaration,
-    Statement::Show,       Statement::Branch,      Statement::Branch,      Statement::Match,
-    Statement::Loop,       Statement::Loop,        Statement::ArrayLoop,   Statement::ArrayLoop,
-    Statement::Jump,       Statement::Call,        Statement::Defer,       Statement::Assert,
-    Statement::Run,        Statement::PointerLoop};
+    Statement::Assignment, Statement::Assignment,  Statement::Assignment,   Statement::Assignment,
+    Statement::Assignment, Statement::Declaration, Statement::Declaration,  Statement::Declaration,
+    Statement::Show,       Statement::Branch,      Statement::Branch,       Statement::Match,
+    Statement::Loop,       Statement::Loop,        Statement::ArrayLoop,    Statement::ArrayLoop,
+    Statement::Jump,       Statement::Call,        Statement::Defer,        Statement::Assert,
+    Statement::Run,        Statement::PointerLoop, Statement::PointerByPath};
 
 }  // namespace
 
@@ -55,10 +56,14 @@ void Writer::statement() {
   Statement kind = random_.pick(kStatementOdds);
   const bool may_nest = statements_left_ > 0 && indent_ < kDeepestNesting;
   if (statements_left_ > 0) --statements_left_;
+  if (is_on_device_ && may_nest && !is_plain_ && random_.one_in(is_together() ? 3 : 10)) return kernel_statement();
   if (!may_nest || is_plain_ || (left_out_ >> static_cast<u32>(kind) & 1) != 0) kind = Statement::Assignment;
   switch (kind) {
     case Statement::Assignment: return assignment();
-    case Statement::Declaration: return declaration(any_type(), false);
+    case Statement::Declaration: {
+      const TypeIndex type = any_type();
+      return can_make(type) ? declaration(type, false) : assignment();
+    }
     case Statement::Show: {
       const TypeIndex type = any_number();
       return show({expression(type, 2), type});
@@ -69,6 +74,7 @@ void Writer::statement() {
     case Statement::ArrayLoop: return array_loop();
     case Statement::Run: return run_of_elements();
     case Statement::PointerLoop: return pointer_loop();
+    case Statement::PointerByPath: return pointer_by_path();
     case Statement::Jump: return jump();
     case Statement::Call: return callees_.empty() ? assignment() : declaration(random_.pick(callees_).result, false);
     case Statement::Defer:
@@ -261,11 +267,45 @@ void Writer::pointer_loop() {
             {item, item}, kAssumedTrips, pointer + " += 1");
 }
 
+// A pointer whose target depends on a branch, on memory, or on the turn of a loop.
+void Writer::pointer_by_path() {
+  const TypeIndex type = any_value();
+  const TypeIndex pointer = derived_type(Kind::Pointer, type);
+  if (!can_make(pointer)) return assignment();
+  const std::string name = fresh_name('v');
+  Place target{fill("(*{})", {name}), type, true};
+  switch (random_.below(trips_ * 4 > kMostTrips ? 3 : 4)) {
+    case 0:
+      line(fill("var {} = {}", {name, reference(pointer, 1)}));
+      line(fill("if {} { {} = {} }", {condition(1), name, reference(pointer, 1)}));
+      break;
+    case 1: {
+      const auto any_place = [&] { return find_place(type, false, 1)->text; };
+      if (!find_place(type, false, 0)) return assignment();
+      line(fill("let {}: *const {} = if {} { &{} } else { &{} }",
+                {name, name_of(type), condition(1), any_place(), any_place()}));
+      target.is_writable = false;
+      break;
+    }
+    case 2:
+      line(fill("let {}s = [{}, {}]", {name, reference(pointer, 1), reference(pointer, 1)}));
+      line(fill("let {} = {}s[{}]", {name, name, below(2, 2)}));
+      break;
+    default:
+      line(fill("var {} = {}", {name, reference(pointer, 1)}));
+      line(fill("var {}_next = {}", {name, reference(pointer, 1)}));
+      loop_body(fill("for _ in 0..{}", {below(4, 2)}), {target, target}, 4, fill("swap(&{}, &{}_next)", {name, name}));
+  }
+  scope_.push_back(target);
+}
+
 void Writer::jump() {
   if (!loop_labels_.empty() && !random_.one_in(5)) {
     return line(
         fill("if {} { {} {} }", {condition(1), random_.one_in(2) ? "break" : "continue", random_.pick(loop_labels_)}));
   }
+  if (may_leave_kernel_)
+    return line(fill("if {} { {} }", {condition(1), random_.one_in(4) ? "__gpu_exit()" : "return"}));
   if (!result_) return assignment();
   line(fill("if {} { return {} }", {condition(1), expression(*result_, 2)}));
 }
@@ -274,10 +314,11 @@ void Writer::jump() {
 void Writer::show(const Place& place) {
   const SourceType type = types_[place.type];
   const Kind element = types_[type.element].kind;
+  const std::string verb = is_on_device_ ? "keep" : "show";
   switch (type.kind) {
     case Kind::Bool:
     case Kind::Enum:
-    case Kind::Integer: return line(fill("show({} as u64)", {place.text}));
+    case Kind::Integer: return line(fill("{}({} as u64)", {verb, place.text}));
     case Kind::Float: return line(fill("show_float({} as f64)", {place.text}));
     case Kind::Pointer: return show({fill("(*{})", {place.text}), type.element});
     case Kind::Struct:
@@ -294,7 +335,7 @@ void Writer::show(const Place& place) {
     case Kind::Slice: break;
   }
   if (element == Kind::Integer || element == Kind::Float) {
-    return line(fill(element == Kind::Float ? "show_floats({})" : "show_all({})", {place.text}));
+    return line(fill(element == Kind::Float ? "{}_floats({})" : "{}_all({})", {verb, place.text}));
   }
   show({fill("{}[{}]", {place.text, below(type.count, 0)}), type.element});
 }

@@ -83,18 +83,22 @@ std::string Writer::variant(TypeIndex type, u32 number) const {
 
 void Writer::choose_types() {
   constexpr u32 kLengths[] = {2, 3, 4, 5, 8, 9, 16, 19, 32, 37, 70};
+  constexpr u32 kShortLengths = 6;
+  // A kernel's floats are not exact, and it has no vectors.
+  const bool is_for_cpu = subject_ == Subject::Cpu;
   add_type({Kind::Bool, "bool"});
-  if (!random_.one_in(3)) numbers_.push_back(integer_type(64, true));
+  if (random_.below(3) >= (is_for_cpu ? 1 : 2)) numbers_.push_back(integer_type(64, true));
   for (u32 i = 1 + random_.below(3); i > 0; --i) {
     const u32 bits = 8 << random_.below(4);
     numbers_.push_back(integer_type(bits, random_.one_in(2)));
   }
   for (const u32 bits : {32, 64}) {
-    if (random_.one_in(4)) numbers_.push_back(add_type({Kind::Float, fmt::format("f{}", bits), bits, true}));
+    if (is_for_cpu && random_.one_in(4))
+      numbers_.push_back(add_type({Kind::Float, fmt::format("f{}", bits), bits, true}));
   }
   values_ = numbers_;
   values_.push_back(kBool);
-  for (u32 i = random_.one_in(3) ? 1 + random_.below(3) : 0; i > 0; --i) {
+  for (u32 i = is_for_cpu && random_.one_in(3) ? 1 + random_.below(3) : 0; i > 0; --i) {
     const TypeIndex lane = any_number();
     values_.push_back(vector_type(lane, (128 << random_.below(3)) / types_[lane].bits));
   }
@@ -107,7 +111,7 @@ void Writer::choose_types() {
   }
   for (u32 i = random_.below(4); i > 0; --i) {
     const TypeIndex element = any_number();
-    values_.push_back(array_type(element, random_.pick(kLengths)));
+    values_.push_back(array_type(element, kLengths[random_.below(is_for_cpu ? std::size(kLengths) : kShortLengths)]));
   }
   if (random_.one_in(5)) add_struct();
 }
@@ -124,6 +128,22 @@ TypeIndex Writer::any_type() {
   const std::optional<TypeIndex> array = type_of_kind(Kind::Array);
   if (array && random_.one_in(5)) return derived_type(Kind::Slice, types_[*array].element);
   return random_.one_in(8) ? derived_type(Kind::Pointer, any_value()) : any_value();
+}
+
+// It recurses only as deep as the generator nests types.
+u32 Writer::count_scalars(TypeIndex index) const {
+  const SourceType& type = types_[index];
+  if (type.kind == Kind::Array || type.kind == Kind::Vector) return type.count * count_scalars(type.element);
+  u32 count = type.kind == Kind::Struct ? 0 : 1;
+  for (const TypeIndex part : type.parts) count += count_scalars(part);
+  return count;
+}
+
+// Every device has the shared memory to give each thread two of them.
+TypeIndex Writer::small_value() {
+  constexpr u32 kMostScalars = 12;
+  const TypeIndex type = any_value();
+  return count_scalars(type) <= kMostScalars ? type : any_number();
 }
 
 }  // namespace nx::fuzz

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "support/random.h"
+#include "tools/fuzz/generator.h"
 
 namespace nx::fuzz {
 
@@ -44,14 +45,26 @@ struct Callee {
   bool is_recursive = false;  // then it takes a depth first
 };
 
+// An array in shared or global memory, with an element for each thread.
+struct Cells {
+  std::string name;
+  TypeIndex type = 0;
+  bool is_shared = false;
+
+  // The element of that thread of this block.
+  std::string of(const std::string& thread) const { return name + (is_shared ? "[" : "[first + ") + thread + "]"; }
+};
+
 // Each `{}` takes the next piece. A braced list is evaluated in order, which arguments are not, and a seed must give
 // the same program under every C++ compiler.
 std::string fill(std::string_view pattern, std::initializer_list<std::string> pieces);
 
 class Writer {
  public:
-  Writer(u64 seed, std::string prefix) : random_(seed), prefix_(std::move(prefix)) {}
-  std::string run() &&;
+  Writer(Subject subject, u64 seed, std::string prefix)
+      : subject_(subject), random_(seed), prefix_(std::move(prefix)) {}
+  std::string run();
+  bool uses_subgroups() const { return uses_subgroups_; }
 
  private:
   static constexpr TypeIndex kBool = 0;
@@ -71,6 +84,8 @@ class Writer {
   TypeIndex any_number() { return random_.pick(numbers_); }
   TypeIndex any_value() { return random_.one_in(2) ? any_number() : random_.pick(values_); }
   TypeIndex any_type();
+  TypeIndex small_value();
+  u32 count_scalars(TypeIndex type) const;
   std::string name_of(TypeIndex type) const { return types_[type].name; }
   std::string variant(TypeIndex type, u32 number) const;
 
@@ -82,6 +97,7 @@ class Writer {
   std::string index_into(const Place& place, u32 depth);
   std::string below(u32 limit, u32 depth);
   std::optional<std::string> punned_pointer(TypeIndex pointee);
+  bool can_make(TypeIndex type);
   std::string reference(TypeIndex type, u32 depth);
   bool risks_trap() { return may_trap_ && random_.one_in(8); }
 
@@ -117,16 +133,36 @@ class Writer {
   void array_loop();
   void run_of_elements();
   void pointer_loop();
+  void pointer_by_path();
   void jump();
   void show(const Place& place);
   std::string fresh_name(char letter) { return letter + std::to_string(name_count_++); }
 
   // generator.cpp
+  void add_constant();
   void add_global();
   void add_function();
   void add_generic_function();
   void function_body(const std::string& head, const Callee& callee, u32 statements);
+  void write_statements(u32 count);
+  void show_scope();
+  void add_main();
 
+  // kernels.cpp
+  void add_kernel_program();
+  void add_shared_cells();
+  void add_kernel(std::string_view shape, const std::vector<Place>& params);
+  void add_launcher(const std::vector<Place>& params);
+  void kernel_statement();
+  void atomic();
+  void exchange();
+  void block_together();
+  void subgroup_operation();
+  std::string agreed_number();
+  std::string vote(u32 depth);
+  bool is_together() const { return indent_ == together_indent_; }
+
+  Subject subject_;
   SeededRandom random_;
   std::string prefix_;
   std::string out_;
@@ -148,6 +184,14 @@ class Writer {
   u32 cost_ = 0;                     // how many statements one call may run
   u32 statements_left_ = 0;
   bool is_plain_ = false;  // only assignments, without calls or division: for the vectorizer, and for `defer`
+
+  std::vector<Cells> cells_;
+  u32 threads_ = 0;          // of a block
+  u32 together_indent_ = 0;  // a statement at this depth is reached by all of them
+  bool uses_subgroups_ = false;
+  bool is_on_device_ = false;  // in the kernel, or in a function that it calls
+  bool is_in_kernel_ = false;
+  bool may_leave_kernel_ = false;  // no barrier follows
 };
 
 }  // namespace nx::fuzz
