@@ -4,6 +4,7 @@
 #include "driver/header/c_header.h"
 #include "driver/messages.h"
 #include "driver/native.h"
+#include "driver/optimized_bodies.h"
 #include "driver/pass_page.h"
 #include "driver/shaders.h"
 #include "driver/wasm.h"

@@ -45,7 +45,7 @@ void offer_start_as_main(Object& object, const Module& module) {
   symbol.merging = Merging::Fallback;
 }
 
-std::optional<Object> build_described_object(Compilation& compilation, Roots roots, elf::UnwindIndex index) {
+std::optional<Object> build_object(Compilation& compilation, Roots roots, elf::UnwindIndex index) {
   const BackendFactory backend = require_backend(compilation);
   if (backend == nullptr) return std::nullopt;
   const Options& options = compilation.options;
@@ -95,7 +95,7 @@ std::optional<std::string> build_raw_image(Compilation& compilation) {
 }
 
 std::optional<std::string> build_relocatable(Compilation& compilation) {
-  std::optional<Object> object = build_described_object(compilation, Roots::Library, elf::UnwindIndex::No);
+  std::optional<Object> object = build_object(compilation, Roots::Library, elf::UnwindIndex::No);
   if (!object) return std::nullopt;
   share_runtime_state(*object, compilation.module());
   if (compilation.options.uses_libc) offer_start_as_main(*object, compilation.module());
@@ -104,13 +104,13 @@ std::optional<std::string> build_relocatable(Compilation& compilation) {
 
 std::optional<std::string> build_shared_library(Compilation& compilation) {
   if (!compilation.options.libraries.empty()) return link_object(compilation, Linked::SharedLibrary);
-  const std::optional<Object> object = build_described_object(compilation, Roots::Library, elf::UnwindIndex::Yes);
+  const std::optional<Object> object = build_object(compilation, Roots::Library, elf::UnwindIndex::Yes);
   return object ? as_output(elf::write_shared_library(*object, link_errors_of(compilation))) : std::nullopt;
 }
 
 std::optional<Object> build_program_object(Compilation& compilation) {
   if (!check_whole_program(compilation)) return std::nullopt;
-  return build_described_object(compilation, Roots::Program, elf::UnwindIndex::Yes);
+  return build_object(compilation, Roots::Program, elf::UnwindIndex::Yes);
 }
 
 bool names_externs(const Module& module) {

@@ -4,7 +4,6 @@
 #include "backends/riscv/veneers.h"
 #include "backends/x86/backend.h"
 #include "driver/workers.h"
-#include "ir/builder.h"
 #include "support/check.h"
 
 namespace nx {
@@ -115,33 +114,6 @@ class CodeGeneration {
   std::vector<SymbolRef> unvisited_;
 };
 
-class OptimizedBodies : public BodyProvider {
- public:
-  explicit OptimizedBodies(Compilation& compilation) : module_(compilation.module()) {
-    bodies_.resize(module_.functions.size());
-    std::vector<FuncId> all;
-    for (const FuncId id : module_.functions.ids()) all.push_back(id);
-    Workers(compilation).optimize_from(all, [&](Worker& worker, FuncId id) {
-      worker.optimizer->finish(worker.body);
-      bodies_[id] = worker.body;
-    });
-  }
-
-  const Module& module() const override { return module_; }
-  std::unique_ptr<BodyLoader> make_loader() const override { return std::make_unique<Loader>(bodies_); }
-
- private:
-  struct Loader : BodyLoader {
-    explicit Loader(const Pool<FuncId, Body>& bodies) : bodies(bodies) {}
-    void load(FuncId function, Builder& builder) override { builder.body() = bodies[function]; }
-
-    const Pool<FuncId, Body>& bodies;
-  };
-
-  const Module& module_;
-  Pool<FuncId, Body> bodies_;
-};
-
 }  // namespace
 
 BackendFactory backend_for(const Target& target) {
@@ -155,10 +127,6 @@ CompiledProgram generate_code(Compilation& compilation, BackendFactory make_back
 
 bool is_from_std(const Module& module, Location location) {
   return location.file && module.files[location.file].starts_with("std/");
-}
-
-std::unique_ptr<BodyProvider> optimize_bodies(Compilation& compilation) {
-  return std::make_unique<OptimizedBodies>(compilation);
 }
 
 }  // namespace nx

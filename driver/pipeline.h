@@ -9,7 +9,7 @@
 
 namespace nx {
 
-// Null where the target has no back end.
+// Null unless the target is x86-64 or RISC-V.
 BackendFactory backend_for(const Target& target);
 
 // Each has the exports and `start`, if there is one.
@@ -29,8 +29,5 @@ struct CodeRequest {
 CompiledProgram generate_code(Compilation& compilation, BackendFactory make_backend, const CodeRequest& request = {});
 
 bool is_from_std(const Module& module, Location location);
-
-// Every function of the module after the optimizer, for text IR and the interpreter. It borrows the module.
-std::unique_ptr<BodyProvider> optimize_bodies(Compilation& compilation);
 
 }  // namespace nx

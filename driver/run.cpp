@@ -6,6 +6,7 @@
 #include "driver/devices.h"
 #include "driver/messages.h"
 #include "driver/native.h"
+#include "driver/optimized_bodies.h"
 #include "driver/wasm.h"
 #include "ir/interp/machine.h"
 #include "runtime/host/loader.h"

@@ -37,7 +37,7 @@ std::optional<std::string> build_wasm(Compilation& compilation, Emit emit) {
       link_wasm(compilation, shows_all ? Roots::Everything : Roots::Program);
   if (!linked) return std::nullopt;
   if (emit == Emit::Assembly) return wasm::write_text(*linked);
-  const wasm::Bytes bytes = wasm::write_binary(*linked);
+  const Bytes bytes = wasm::write_binary(*linked);
   return std::string(bytes.begin(), bytes.end());
 }
 

@@ -1,4 +1,4 @@
-// backends/common/backend.h: what the driver asks of a CPU back end.
+// backends/common/backend.h: what the driver asks of a back end for a CPU or for WebAssembly.
 #pragma once
 
 #include "backends/common/function_code.h"

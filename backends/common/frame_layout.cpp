@@ -26,14 +26,4 @@ u64 place_frame_objects(std::span<FrameObject> objects, u64 start) {
   return end;
 }
 
-std::vector<FrameVariable> place_variables(const Body& body, Arch arch, std::span<const u32> numbers,
-                                           std::span<const FrameObject> objects) {
-  std::vector<FrameVariable> placed;
-  for (size_t i = 0; i < numbers.size(); ++i) {
-    placed.push_back(
-        {body.variables[i], frame_registers(arch).stack_pointer, static_cast<i64>(objects[numbers[i]].offset)});
-  }
-  return placed;
-}
-
 }  // namespace nx

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "backends/common/function_code.h"
+#include "support/integers.h"
 
 namespace nx {
 
@@ -15,9 +15,5 @@ struct FrameObject {
 
 // Sets the offsets, from `start` up, and gives the end. Small objects come first, where short displacements reach them.
 u64 place_frame_objects(std::span<FrameObject> objects, u64 start);
-
-// `numbers` says which of the placed objects holds each of the body's variables.
-std::vector<FrameVariable> place_variables(const Body& body, Arch arch, std::span<const u32> numbers,
-                                           std::span<const FrameObject> objects);
 
 }  // namespace nx

@@ -22,7 +22,7 @@ std::string constants_text(const Module& module, FuncId function, const Function
   for (const TableEntry& entry : entries) {
     add_bytes_up_to(entry.entry);
     text += fmt::format("    .long {} - {} - {}\n", label_name(function, entry.target), pool, entry.table);
-    offset += 4;
+    offset += TableEntry::kBytes;
   }
   add_bytes_up_to(code.constants.size());
   return text;

@@ -2,18 +2,9 @@
 // Without a function, each is about the entry point.
 #pragma once
 
-#include "backends/common/function_code.h"
+#include "backends/common/labels.h"
 
 namespace nx {
-
-using Label = Id<struct LabelTag>;
-
-// The four bytes at `entry` in the constants are to hold the distance from `table`, also there, to the label.
-struct TableEntry {
-  u32 table = 0;
-  u32 entry = 0;
-  Label target;
-};
 
 std::string label_name(FuncId function, Label label);
 std::string source_comment(const Module& module, Location location);

@@ -2,65 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
-#include "support/check.h"
+
+#include "backends/common/patch.h"
 
 namespace nx {
-namespace {
-
-struct RelocationSite {
-  u8* bytes;
-  u64 address;
-};
-
-bool patch_relative32(RelocationSite site, u64 target) {
-  const i64 distance = static_cast<i64>(target - site.address);
-  std::memcpy(site.bytes, &distance, 4);
-  return fits_signed(distance, 32);
-}
-
-// The low 12 bits are signed, so the high part is rounded.
-bool patch_riscv_pair(RelocationSite site, u64 target) {
-  const i64 distance = static_cast<i64>(target - site.address);
-  const u32 low = static_cast<u32>(distance) & 0xFFF;
-  std::array<u32, 2> words{};
-  std::memcpy(words.data(), site.bytes, sizeof words);
-  const bool is_store = (words[1] & 0x7B) == 0x23;
-  words[0] |= static_cast<u32>(distance + 0x800) & 0xFFFF'F000;
-  words[1] |= is_store ? (low >> 5) << 25 | (low & 31) << 7 : low << 20;
-  std::memcpy(site.bytes, words.data(), sizeof words);
-  return fits_signed(distance + 0x800, 32);
-}
-
-bool patch_riscv_jump(RelocationSite site, u64 target) {
-  const u64 distance = target - site.address;
-  u32 word = 0;
-  std::memcpy(&word, site.bytes, sizeof word);
-  word |= static_cast<u32>((distance & 0x10'0000) << 11 | (distance & 0x7FE) << 20 | (distance & 0x800) << 9 |
-                           (distance & 0xF'F000));
-  std::memcpy(site.bytes, &word, sizeof word);
-  return fits_signed(static_cast<i64>(distance), 21);
-}
-
-// `target` and `slot` include the addend. False if the value does not fit.
-bool patch(RelocationKind kind, RelocationSite site, u64 target, u64 slot) {
-  switch (kind) {
-    case RelocationKind::Absolute64: std::memcpy(site.bytes, &target, 8); break;
-    case RelocationKind::Relative32:
-    case RelocationKind::X86Call: return patch_relative32(site, target);
-    case RelocationKind::X86Slot: return patch_relative32(site, slot);
-    case RelocationKind::RiscvJump: return patch_riscv_jump(site, target);
-    case RelocationKind::RiscvCall:
-    case RelocationKind::RiscvAddress: return patch_riscv_pair(site, target);
-    case RelocationKind::RiscvSlot: return patch_riscv_pair(site, slot);
-    case RelocationKind::WasmAddress:
-    case RelocationKind::WasmFunction:
-    case RelocationKind::WasmType: internal_error("a WebAssembly relocation in machine code");
-  }
-  return true;
-}
-
-}  // namespace
-
 u64 image_alignment(const Object& object) {
   u64 alignment = kPageSize;
   for (const Section& section : object.sections.items) alignment = std::max<u64>(alignment, section.alignment);
@@ -114,9 +59,9 @@ SymbolId write_image(const Object& object, const ImageLayout& layout, const Pool
     std::copy(section.bytes.begin(), section.bytes.end(), bytes);
     for (const SectionRelocation& relocation : section.relocations) {
       const SymbolId id = relocation.symbol;
-      const u64 addend = static_cast<u64>(relocation.addend);
+      const u64 target = needs_slot(relocation.kind) ? layout.slots[id] : address_of(id);
       const RelocationSite site{bytes + relocation.offset, layout.addresses[kind] + relocation.offset};
-      if (!patch(relocation.kind, site, address_of(id) + addend, layout.slots[id] + addend)) return id;
+      if (!patch(relocation.kind, site, target + static_cast<u64>(relocation.addend))) return id;
     }
   }
   return {};

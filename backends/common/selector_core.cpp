@@ -2,6 +2,7 @@
 #include "backends/common/selector_core.h"
 
 #include "ir/op_info.h"
+#include "ir/trap.h"
 #include "support/check.h"
 
 namespace nx {
@@ -101,20 +102,30 @@ const Instr* SelectorCore::fusable_load(ValueId value) const {
   return nullptr;
 }
 
-MachineBlockId SelectorCore::new_block() {
-  return code_.new_block(layout_->places[block_].loop_depth, layout_->places[block_].is_cold);
-}
-
-void SelectorCore::begin_extra_block(MachineBlockId block) {
+// Blocks are filled from the last to the first, so the current one is put aside for those of the later steps.
+void SelectorCore::select_switch(const std::function<void(const SwitchStep&)>& select_step) {
   NX_CHECK(code_.mark() == arm_start_);
+  const std::vector<SwitchStep> steps = plan_switch(*body_, block_, code_);
+  if (steps.empty()) return code_.add_jump(successor(0));
   code_.layout.pop_back();
-  code_.begin_block(block);
-}
-
-void SelectorCore::end_extra_block() {
-  code_.end_block();
+  for (size_t position = steps.size(); position-- > 1;) {
+    code_.begin_block(steps[position].block);
+    select_step(steps[position]);
+    code_.end_block();
+  }
   code_.begin_block(block_for(block_));
   arm_start_ = code_.mark();
+  select_step(steps[0]);
+}
+
+i64 SelectorCore::callee_of(const Instr& call) const {
+  if (call.op == Op::Call) return call.aux;
+  const Value& pointer = (*body_)[body_->operands(call)[0]];
+  return pointer.kind == ValueKind::FuncAddr ? static_cast<i64>(pointer.bits) : kIndirect;
+}
+
+i64 SelectorCore::site_of(const Instr& instr) {
+  return static_cast<i64>(trap_site(instr.location, static_cast<TrapReason>(instr.aux)));
 }
 
 }  // namespace nx

@@ -5,12 +5,12 @@
 // instructions in their natural order.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "backends/common/block_layout.h"
-#include "backends/common/frame_layout.h"
-#include "ir/module.h"
-#include "regalloc/machine_ir.h"
+#include "backends/common/selected_code.h"
+#include "backends/common/switch_plan.h"
 
 namespace nx {
 
@@ -70,11 +70,16 @@ class SelectorCore {
   // The machine block of the same number stands for each block of the body.
   static MachineBlockId block_for(BlockId block) { return MachineBlockId(block.index); }
   bool is_in_loop() const { return layout_->places[block_].loop_depth > 0; }
-  // Adds blocks that follow the current one, while its terminator is being selected and before it has added anything.
-  // They are filled in the reverse of their order in the code.
-  MachineBlockId new_block();
-  void begin_extra_block(MachineBlockId block);
-  void end_extra_block();
+  MachineBlockId successor(u32 position) const { return block_for(body_->successors(block_)[position]); }
+  // For the block's terminator, before it has added anything. `select_step` ends the machine block of each step.
+  void select_switch(const std::function<void(const SwitchStep&)>& select_step);
+
+  // Calls and traps.
+
+  // The number of the function that a call or tail call goes to, or kIndirect.
+  i64 callee_of(const Instr& call) const;
+  // The argument of the runtime's `trap`.
+  static i64 site_of(const Instr& instr);
 
  protected:
   SelectorCore(const Module& module, MachineFunction& code) : module_(module), code_(code) {}

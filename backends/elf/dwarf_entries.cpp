@@ -74,11 +74,10 @@ void EntryWriter::place_at(SymbolId symbol) {
 
 void EntryWriter::place_at(u8 base_register, i64 offset) {
   add_form(DwarfAttribute::Place, kFormExpression);
-  u32 offset_size = 1;
-  while (!fits_signed(offset, 7 * offset_size)) ++offset_size;
-  info_.unsigned_leb(1 + offset_size);
-  info_.byte(kExpressionFirstBaseRegister + base_register);
-  info_.signed_leb(offset);
+  Bytes expression{static_cast<u8>(kExpressionFirstBaseRegister + base_register)};
+  put_signed(expression, offset);
+  info_.unsigned_leb(expression.size());
+  info_.bytes(expression);
 }
 
 void EntryWriter::declared_at(Location location) {

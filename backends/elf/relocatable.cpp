@@ -1,5 +1,6 @@
 #include "backends/elf/relocatable.h"
 
+#include "backends/common/patch.h"
 #include "backends/elf/elf_file.h"
 #include "backends/elf/riscv_attributes.h"
 #include "support/check.h"
@@ -31,12 +32,12 @@ u32 relocation_type(Arch arch, RelocationKind kind) {
     case RelocationKind::RiscvJump: return R_RISCV_JAL;
     case RelocationKind::RiscvCall: return R_RISCV_CALL_PLT;
     case RelocationKind::RiscvAddress: return R_RISCV_PCREL_HI20;
-    case RelocationKind::RiscvSlot: break;
+    case RelocationKind::RiscvSlot: return R_RISCV_GOT_HI20;
     case RelocationKind::WasmAddress:
     case RelocationKind::WasmFunction:
-    case RelocationKind::WasmType: internal_error("a WebAssembly relocation in machine code");
+    case RelocationKind::WasmType: break;
   }
-  return R_RISCV_GOT_HI20;
+  internal_error("a WebAssembly relocation in machine code");
 }
 
 class RelocatableWriter {
@@ -117,7 +118,7 @@ class RelocatableWriter {
       if (relocation.kind != RelocationKind::RiscvAddress && relocation.kind != RelocationKind::RiscvSlot) continue;
       // The second instruction of the pair finds its value through a label on the first.
       const SymbolTable::Label first = symbols_.add(".Lpcrel_hi", {.st_shndx = number, .st_value = offset});
-      const bool is_store = (section.bytes[relocation.offset + 4] & 0x7B) == 0x23;
+      const bool is_store = is_riscv_store_pair(&section.bytes[relocation.offset]);
       pending.entries.push_back(
           {offset + 4, static_cast<u32>(is_store ? R_RISCV_PCREL_LO12_S : R_RISCV_PCREL_LO12_I), first});
     }

@@ -3,7 +3,6 @@
 namespace nx::elf {
 namespace {
 
-constexpr u32 kAttributesSectionType = 0x70000003;
 constexpr char kTagFile = 1, kTagStackAlignment = 4, kTagArchitecture = 5, kTagUnalignedAccess = 6;
 
 // The length counts itself, and `before`.
@@ -20,7 +19,7 @@ void add_riscv_attributes(File& file, const Object& object) {
   const std::string attributes = std::string{kTagStackAlignment, 16, kTagArchitecture} +
                                  riscv_isa_string(object.used_features) + std::string{'\0', kTagUnalignedAccess, 1};
   const std::string bytes = "A" + with_length("", std::string("riscv") + '\0' + with_length({kTagFile}, attributes));
-  file.add_section(".riscv.attributes", {.sh_type = kAttributesSectionType, .sh_addralign = 1},
+  file.add_section(".riscv.attributes", {.sh_type = SHT_RISCV_ATTRIBUTES, .sh_addralign = 1},
                    std::vector<u8>(bytes.begin(), bytes.end()));
 }
 

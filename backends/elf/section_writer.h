@@ -3,6 +3,7 @@
 #pragma once
 
 #include "backends/common/object.h"
+#include "backends/common/put_bytes.h"
 
 namespace nx::elf {
 
@@ -12,21 +13,11 @@ class SectionWriter {
 
   u64 offset() const { return section_.size; }
 
-  void number(u64 value, u32 size) {
-    for (u32 byte = 0; byte < size; ++byte) section_.bytes.push_back(static_cast<u8>(value >> (8 * byte)));
-    section_.size += size;
-  }
+  void number(u64 value, u32 size) { append(put_little_endian, value, size); }
   void byte(u64 value) { number(value, 1); }
-
-  void unsigned_leb(u64 value) {
-    for (; value >= 0x80; value >>= 7) byte(value | 0x80);
-    byte(value);
-  }
-
-  void signed_leb(i64 value) {
-    for (; !fits_signed(value, 7); value >>= 7) byte(static_cast<u64>(value) | 0x80);
-    byte(static_cast<u64>(value) & 0x7F);
-  }
+  void unsigned_leb(u64 value) { append(put_unsigned, value); }
+  void signed_leb(i64 value) { append(put_signed, value); }
+  void bytes(std::span<const u8> items) { append(put_bytes, items); }
 
   void text(std::string_view letters) {
     for (const char letter : letters) byte(static_cast<u8>(letter));
@@ -55,6 +46,11 @@ class SectionWriter {
   void end_length(u64 start) { patch32(start - 4, offset() - start); }
 
  private:
+  void append(auto put, auto... fields) {
+    put(section_.bytes, fields...);
+    section_.size = section_.bytes.size();
+  }
+
   Section& section_;
 };
 

@@ -1,4 +1,4 @@
-// The file is the image, and after it a segment with the tables that the dynamic linker reads.
+// backends/elf/shared_library.cpp: the image, and after it a segment with the tables that the dynamic linker reads.
 #include "backends/elf/shared_library.h"
 
 #include "backends/elf/image_file.h"
@@ -44,22 +44,23 @@ class DynamicTables {
     const auto locate = [&](i64 tag, u16 section) { dynamic.push_back({tag, {image_.file.section(section).sh_addr}}); };
     const std::vector<Elf64_Rela> relocations = load_time_relocations();
     const u16 names = add_table(".dynstr", {.sh_type = SHT_STRTAB}, symbols_.names().bytes());
-    const u16 symbols = add_table(".dynsym", {.sh_type = SHT_DYNSYM, .sh_link = names, .sh_info = 1, .sh_entsize = 24},
-                                  bytes_of(symbols_.entries()));
+    const u16 symbols =
+        add_table(".dynsym", {.sh_type = SHT_DYNSYM, .sh_link = names, .sh_info = 1, .sh_entsize = sizeof(Elf64_Sym)},
+                  bytes_of(symbols_.entries()));
     locate(DT_STRTAB, names);
     locate(DT_SYMTAB, symbols);
-    locate(DT_HASH, add_table(".hash", {.sh_type = SHT_HASH, .sh_link = symbols, .sh_entsize = 4},
+    locate(DT_HASH, add_table(".hash", {.sh_type = SHT_HASH, .sh_link = symbols, .sh_entsize = sizeof(Elf64_Word)},
                               bytes_of(hash_table(symbols_))));
-    locate(DT_RELA,
-           add_table(".rela.dyn", {.sh_type = SHT_RELA, .sh_link = symbols, .sh_entsize = 24}, bytes_of(relocations)));
+    locate(DT_RELA, add_table(".rela.dyn", {.sh_type = SHT_RELA, .sh_link = symbols, .sh_entsize = sizeof(Elf64_Rela)},
+                              bytes_of(relocations)));
     dynamic.insert(dynamic.end(), {{DT_STRSZ, {symbols_.names().bytes().size()}},
                                    {DT_SYMENT, {sizeof(Elf64_Sym)}},
                                    {DT_RELASZ, {bytes_of(relocations).size()}},
                                    {DT_RELAENT, {sizeof(Elf64_Rela)}},
                                    {DT_NULL, {0}}});
-    const u16 last =
-        add_table(".dynamic", {.sh_type = SHT_DYNAMIC, .sh_flags = SHF_WRITE, .sh_link = names, .sh_entsize = 16},
-                  bytes_of(dynamic));
+    const u16 last = add_table(
+        ".dynamic", {.sh_type = SHT_DYNAMIC, .sh_flags = SHF_WRITE, .sh_link = names, .sh_entsize = sizeof(Elf64_Dyn)},
+        bytes_of(dynamic));
     image_.file.add_segment(PT_LOAD, PF_R | PF_W, names, last, kPageSize);
     image_.file.add_segment(PT_DYNAMIC, PF_R | PF_W, last, last, 8);
   }

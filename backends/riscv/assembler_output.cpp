@@ -2,6 +2,7 @@
 // Branches start short and only grow, so the sizes settle. Cost: linear, as the number of rounds is limited.
 #include <fmt/core.h>
 
+#include "backends/common/put_bytes.h"
 #include "backends/riscv/assembler.h"
 #include "backends/riscv/veneers.h"
 #include "support/check.h"
@@ -120,7 +121,7 @@ void Assembler::settle_sizes() {
 
 void Assembler::write(const Inst& inst, bool is_short, FunctionCode& code) const {
   const u32 word = is_short ? compress(inst).value_or(0) : encode(inst);
-  for (u32 shift = 0; shift < (is_short ? 16U : 32U); shift += 8) code.bytes.push_back(static_cast<u8>(word >> shift));
+  put_little_endian(code.bytes, word, is_short ? 2 : 4);
 }
 
 void Assembler::write_item(const Item& item, FunctionCode& code) const {
@@ -199,9 +200,7 @@ void Assembler::finish(FunctionCode& code) {
   code.bytes.reserve(measure());
   for (const Item& item : items_) write_item(item, code);
   for (const TableEntry& entry : table_entries_) {
-    const i64 addend = i64{labels_[entry.target].offset} + entry.entry - entry.table;
-    code.constant_relocations.push_back(
-        {entry.entry, RelocationKind::Relative32, {SymbolRef::Kind::Function, function_.index}, addend});
+    code.constant_relocations.push_back(entry.relocation(function_, labels_[entry.target].offset));
   }
   if (with_text_) code.assembly = function_text(module_, function_, code, listing(), table_entries_);
 }

@@ -1,7 +1,6 @@
-// backends/riscv/backend.cpp: the steps from a legal body to its code: select, allocate, emit.
+// backends/riscv/backend.cpp: the selector, the registers and the emitter that make up the RISC-V back end.
 #include "backends/riscv/backend.h"
 
-#include "backends/common/allocate.h"
 #include "backends/riscv/emitter.h"
 #include "backends/riscv/entry_point.h"
 #include "backends/riscv/selector.h"
@@ -17,35 +16,25 @@ constexpr u8 kFloatOrder[] = {15, 14, 13, 12, 11, 10, 16, 17, 0,  1,  2,  3,  4,
 // From the bottom up, so that small values leave the large groups whole.
 constexpr u8 kVectorOrder[] = {1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16,
                                17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
-constexpr RegisterFile kRegisterFile{{kGprOrder, kFloatOrder, kVectorOrder}, kCalleeSaved};
 
-class RiscvBackend final : public Backend {
+class RiscvBackend final : public CpuBackend {
  public:
   RiscvBackend(const Module& module, const BackendOptions& options)
-      : module_(module), options_(options), selector_(module, machine_), assembler_(module, options.assembly) {}
+      : CpuBackend(module, options), selector_(module, machine_), assembler_(module, options.assembly) {}
 
-  FunctionCode compile(Body& body) override {
-    scratch_.reset();
-    select(body);
-    allocate_and_lay_out(module_.name_of(body.function()), machine_.function, kRegisterFile, options_, scratch_,
-                         allocation_);
-    const PhaseTimer timer(options_.times, "encode");
-    return emit_function({module_, options_, body, machine_, allocation_}, assembler_, scratch_);
-  }
-
-  FunctionCode entry_point() override { return make_entry_point(module_, options_.memory_end, assembler_); }
+  FunctionCode entry_point() override { return make_entry_point(module(), options().memory_end, assembler_); }
 
  private:
-  void select(Body& body) {
-    const PhaseTimer timer(options_.times, "select");
-    selector_.run(body, lay_out_blocks(body, scratch_));
+  const MachineFunction& select(Body& body, const BlockLayout& layout) override {
+    selector_.run(body, layout);
+    return machine_.function;
   }
 
-  const Module& module_;
-  BackendOptions options_;
-  Arena scratch_;
+  RegisterFile register_file() const override { return {{kGprOrder, kFloatOrder, kVectorOrder}, kCalleeSaved}; }
+
+  FunctionCode emit(const EmitterInput& input) override { return emit_function(input, machine_, assembler_); }
+
   MachineCode machine_;
-  Allocation allocation_;
   Selector selector_;
   Assembler assembler_;
 };

@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "backends/common/block_cursor.h"
 #include "backends/riscv/edits.h"
 #include "backends/riscv/interrupt.h"
 #include "support/check.h"
@@ -15,29 +16,26 @@ constexpr u32 kMostSequenceOperands = 32;
 
 class Emitter {
  public:
-  Emitter(const EmitterInput& input, Assembler& assembler, Arena& arena)
+  Emitter(const EmitterInput& input, MachineCode& machine, Assembler& assembler)
       : module_(input.module),
         options_(input.options),
         body_(input.body),
-        machine_(input.machine),
+        machine_(machine),
         allocation_(input.allocation),
         as_(assembler),
         frame_(machine_, allocation_, assembler, options_.debug_info),
-        plan_(plan_emission(machine_.function, input.allocation, options_.optimize && !frame_.is_empty(), arena)),
-        stubs_(arena) {}
+        cursor_(plan_emission(machine.function, input.allocation, options_.optimize && !frame_.is_empty(), input.arena),
+                allocation_),
+        stubs_(input.arena) {}
 
   void run() {
     const Function& function = module_.functions[body_.function()];
-    as_.begin(body_.function(), 2 * allocation_.blocks.size());
+    as_.begin(body_.function(), cursor_.label_count());
     if (marks_lines()) as_.mark_line(function.location, {});
     if (function.is_interrupt) {
       emit_interrupt_entry(as_, machine_.function, allocation_, !module_.signatures[function.signature].params.empty());
     }
-    const std::span<const MachineBlockId> layout = plan_.order;
-    for (size_t position = 0; position < layout.size(); ++position) {
-      next_ = position + 1 < layout.size() ? layout[position + 1] : MachineBlockId();
-      emit_block(layout[position]);
-    }
+    for (; !cursor_.is_done(); cursor_.advance()) emit_block();
     if (!stubs_.empty()) emit_stubs();
   }
 
@@ -49,15 +47,6 @@ class Emitter {
     bool has_frame;
   };
 
-  // Each block has two labels: before its prologue, if it has one, and after it.
-  static Label outer_label(MachineBlockId block) { return Label(2 * block.index); }
-  static Label inner_label(MachineBlockId block) { return Label(2 * block.index + 1); }
-  Label label_of(MachineBlockId target) const {
-    return plan_.blocks[target].builds_frame && !frame_.is_built() ? outer_label(target) : inner_label(target);
-  }
-  bool falls_into(MachineBlockId target) const {
-    return target == next_ && (!plan_.blocks[target].builds_frame || !frame_.is_built());
-  }
   bool marks_lines() const { return options_.debug_info || options_.assembly; }
 
   void mark_line(const MachineInstr& instr) {
@@ -68,15 +57,14 @@ class Emitter {
     }
   }
 
-  void emit_block(MachineBlockId block) {
-    block_ = block;
-    if (plan_.blocks[block].builds_frame) {
-      as_.bind(outer_label(block));
+  void emit_block() {
+    if (cursor_.plan().builds_frame) {
+      as_.bind(cursor_.before_prologue());
       frame_.emit_prologue();
     }
-    as_.bind(inner_label(block));
-    frame_.assume_built(plan_.blocks[block].has_frame);
-    for (const Step step : allocation_.steps_of(block)) {
+    as_.bind(cursor_.after_prologue());
+    frame_.assume_built(cursor_.plan().has_frame);
+    for (const Step step : allocation_.steps_of(cursor_.block())) {
       if (step.is_edit()) {
         emit_edit(as_, frame_, allocation_.edits[step.index()]);
       } else {
@@ -86,7 +74,7 @@ class Emitter {
   }
 
   void emit_jump(MachineBlockId target) {
-    if (!falls_into(target)) as_.jump(label_of(target));
+    if (!cursor_.falls_into(target)) as_.jump(cursor_.label_of(target));
   }
 
   static u8 source_of(const MachineInstr& instr, u32 position) {
@@ -107,12 +95,9 @@ class Emitter {
   }
 
   void emit_branch(const MachineInstr& instr) {
-    const MachineBlockId taken = allocation_.successors_of(block_)[0];
-    const MachineBlockId otherwise = allocation_.successors_of(block_)[1];
-    const bool is_rare = allocation_.blocks[taken].cold && !allocation_.blocks[otherwise].cold;
-    const bool is_reversed = falls_into(taken) || (!falls_into(otherwise) && is_rare);
-    branch_on(instr, !is_reversed, label_of(is_reversed ? otherwise : taken));
-    emit_jump(is_reversed ? taken : otherwise);
+    const BranchOrder order = cursor_.order_branch();
+    branch_on(instr, !order.is_reversed, order.taken);
+    emit_jump(order.otherwise);
   }
 
   void emit_select(const MachineInstr& instr) {
@@ -125,12 +110,7 @@ class Emitter {
 
   void emit_table_jump(const MachineInstr& instr) {
     as_.emit(Opcode::Jalr, {kZero, register_of(instr, 0)});
-    const auto table = static_cast<u32>(instr.immediate);
-    u32 entry = table;
-    for (const MachineBlockId successor : allocation_.successors_of(block_)) {
-      as_.table_entry({table, entry, label_of(successor)});
-      entry += 4;
-    }
+    for (const TableEntry& entry : cursor_.jump_table(static_cast<u32>(instr.immediate))) as_.table_entry(entry);
   }
 
   void emit_call(const MachineInstr& instr, u8 link) {
@@ -175,7 +155,7 @@ class Emitter {
 
   void emit_instr(const MachineInstr& instr) {
     mark_line(instr);
-    if (instr.opcode == kJumpOpcode) return emit_jump(allocation_.successors_of(block_)[0]);
+    if (instr.opcode == kJumpOpcode) return emit_jump(cursor_.successors()[0]);
     if (instr.opcode < machine_opcode(Pseudo::End)) return emit_pseudo(instr);
     const auto opcode = static_cast<Opcode>(instr.opcode - machine_opcode(Pseudo::End));
     Registers regs{};
@@ -225,26 +205,16 @@ class Emitter {
   const Allocation& allocation_;
   Assembler& as_;
   Frame frame_;
-  EmissionPlan plan_;
+  BlockCursor cursor_;
   ArenaVector<Stub> stubs_;
-  MachineBlockId block_;
-  MachineBlockId next_;
   u32 origin_ = InstrId::kNone;
 };
 
 }  // namespace
 
-FunctionCode emit_function(const EmitterInput& input, Assembler& assembler, Arena& arena) {
-  Emitter(input, assembler, arena).run();
-  FunctionCode code;
-  code.constants = input.machine.constants.bytes;
-  code.constants_alignment = input.machine.constants.alignment;
-  const std::span<const u32> objects = input.machine.variable_objects;
-  const std::vector<FrameVariable> variables =
-      place_variables(input.body, Arch::Riscv, objects, input.machine.frame_objects);
-  for (size_t i = 0; i < objects.size(); ++i) {
-    if (objects[i] != kOutgoingArguments) code.variables.push_back(variables[i]);
-  }
+FunctionCode emit_function(const EmitterInput& input, MachineCode& machine, Assembler& assembler) {
+  Emitter(input, machine, assembler).run();
+  FunctionCode code = begin_function_code(machine, input.body, Arch::Riscv);
   assembler.finish(code);
   return code;
 }

@@ -1,11 +1,9 @@
 // backends/riscv/machine_code.h: a selected function: what the selector hands to the allocator and the emitter.
 #pragma once
 
-#include "backends/common/constant_pool.h"
 #include "backends/common/emission_plan.h"
-#include "backends/common/frame_layout.h"
+#include "backends/common/selected_code.h"
 #include "backends/riscv/item.h"
-#include "regalloc/machine_ir.h"
 
 namespace nx::riscv {
 
@@ -31,9 +29,6 @@ enum class Pseudo : u16 {
 
 constexpr u16 machine_opcode(Pseudo pseudo) { return static_cast<u16>(pseudo); }
 constexpr u16 machine_opcode(Opcode opcode) { return static_cast<u16>(Pseudo::End) + static_cast<u16>(opcode); }
-
-// The `immediate` of a call that goes through its first operand.
-inline constexpr i64 kIndirect = -1;
 
 // In a MachineInstr, `extra` says in four bits for each register of the syntax, or of the condition, where it comes
 // from: a machine operand by its position, or one of these. With the last two, `displacement` is which one.
@@ -65,12 +60,8 @@ inline constexpr u32 kOutgoingArguments = 0;
 inline constexpr u32 kIncomingArguments = 1;
 inline constexpr u32 kStackAlignment = 16;
 
-struct MachineCode {
-  MachineFunction function;
+struct MachineCode : SelectedCode {
   std::vector<Expander> expanders;
-  ConstantPool constants;
-  std::vector<FrameObject> frame_objects;
-  std::vector<u32> variable_objects;  // for each of the body's variables; kOutgoingArguments if it has no fixed place
 };
 
 }  // namespace nx::riscv

@@ -100,15 +100,9 @@ void Selector::receive_parameters() {
 }
 
 void select_call(Selector& s, const Instr& instr) {
-  std::span<const ValueId> arguments = s.body().operands(instr);
-  i64 callee = instr.aux;
-  VReg target;
-  if (instr.op != Op::Call) {
-    const Value& pointer = s.body()[arguments[0]];
-    callee = pointer.kind == ValueKind::FuncAddr ? static_cast<i64>(pointer.bits) : kIndirect;
-    if (callee == kIndirect) target = s.reg(arguments[0]);
-    arguments = arguments.subspan(1);
-  }
+  const std::span<const ValueId> arguments = s.body().operands(instr).subspan(instr.op == Op::Call ? 0 : 1);
+  const i64 callee = s.callee_of(instr);
+  const VReg target = callee == kIndirect ? s.reg(s.body().operands(instr)[0]) : VReg();
   const bool is_tail = instr.op == Op::TailCall;
   const u32 stack_bytes = store_stack_arguments(s, arguments, is_tail ? kIncomingArguments : kOutgoingArguments);
   MachineInstr& call = s.code().add(machine_opcode(is_tail ? Pseudo::TailCall : Pseudo::Call));

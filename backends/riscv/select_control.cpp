@@ -1,7 +1,5 @@
 // backends/riscv/select_control.cpp: branches, switches, checks and traps.
-#include "backends/common/switch_plan.h"
 #include "backends/riscv/selector.h"
-#include "ir/trap.h"
 
 namespace nx::riscv {
 namespace {
@@ -16,7 +14,7 @@ void add_branch(Selector& s, const Condition& condition, MachineBlockId taken, M
 Arg number(Selector& s, i64 value) { return value == 0 ? Arg() : Arg(s.integer(value)); }
 
 void select_table_jump(Selector& s, const SwitchStep& step) {
-  const u32 offset = s.machine().constants.add_zeros(4 * (step.width() + 1), 4);
+  const u32 offset = s.machine().constants.add_zeros(TableEntry::kBytes * step.entries.size(), TableEntry::kBytes);
   const VReg table = s.pool_address(offset);
   const VReg entry =
       s.has(Feature::Zba) ? s.op(Sh2add, {step.index, table}) : s.op(Add, {s.op(Slli, {step.index}, 2), table});
@@ -39,24 +37,9 @@ void select_switch_step(Selector& s, ValueId value, const SwitchStep& step) {
              step.otherwise);
 }
 
-void select_switch(Selector& s, const Instr& instr) {
-  const std::vector<SwitchStep> steps = plan_switch(s.body(), instr.block, s.code());
-  if (steps.empty()) return s.code().add_jump(Selector::block_for(s.body().successors(instr.block)[0]));
-  for (size_t position = steps.size(); position-- > 1;) {
-    s.begin_extra_block(steps[position].block);
-    select_switch_step(s, instr.inline_operands[0], steps[position]);
-    s.end_extra_block();
-  }
-  select_switch_step(s, instr.inline_operands[0], steps[0]);
-}
-
-i64 site_of(const Instr& instr) {
-  return static_cast<i64>(trap_site(instr.location, static_cast<TrapReason>(instr.aux)));
-}
-
 void select_check(Selector& s, const Instr& instr) {
   const auto require = [&](ValueId value) {
-    s.conditional(Pseudo::Check, s.condition(value)).immediate = site_of(instr);
+    s.conditional(Pseudo::Check, s.condition(value)).immediate = Selector::site_of(instr);
   };
   const Instr* both = s.match(instr.inline_operands[0], Op::And);
   if (both == nullptr) return require(instr.inline_operands[0]);
@@ -67,7 +50,7 @@ void select_check(Selector& s, const Instr& instr) {
 void select_trap(Selector& s, const Instr& instr) {
   const FuncId routine = s.module().routine(instr.operand_count == 0 ? Routine::Trap : Routine::TrapWithText);
   if (!routine) return s.effect(Unimp);
-  const VReg site = s.integer(site_of(instr));
+  const VReg site = s.integer(Selector::site_of(instr));
   const std::span<const VReg> text = s.regs_of(s.body().operands(instr));
   s.code().add(machine_opcode(Pseudo::NoReturnCall), {operands::use_fixed(site, gpr(kA0))}).immediate = routine.index;
   for (u32 i = 0; i < text.size(); ++i) s.code().add_operand(operands::use_fixed(text[i], gpr(kA1 + i)));
@@ -76,11 +59,11 @@ void select_trap(Selector& s, const Instr& instr) {
 }  // namespace
 
 void select_control(Selector& s, const Instr& instr) {
-  const auto successor = [&](u32 position) { return Selector::block_for(s.body().successors(instr.block)[position]); };
   switch (instr.op) {
-    case Op::Br: return s.code().add_jump(successor(0), s.regs_of(s.body().operands(instr)));
-    case Op::BrCond: return add_branch(s, s.condition(instr.inline_operands[0]), successor(0), successor(1));
-    case Op::Switch: return select_switch(s, instr);
+    case Op::Br: return s.code().add_jump(s.successor(0), s.regs_of(s.body().operands(instr)));
+    case Op::BrCond: return add_branch(s, s.condition(instr.inline_operands[0]), s.successor(0), s.successor(1));
+    case Op::Switch:
+      return s.select_switch([&](const SwitchStep& step) { select_switch_step(s, instr.inline_operands[0], step); });
     case Op::Return: return select_return(s, instr);
     case Op::Call:
     case Op::CallIndirect:

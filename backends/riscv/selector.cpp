@@ -57,8 +57,7 @@ void Selector::run(Body& body, const BlockLayout& layout) {
   for (const SourceVariable& variable : body.variables) {
     const VReg slot = reg(variable.slot);
     const VRegInfo& info = code().vregs[slot];
-    machine_.variable_objects.push_back(info.is_constant() ? code().constants[info.constant].index
-                                                           : kOutgoingArguments);
+    machine_.variable_objects.push_back(info.is_constant() ? code().constants[info.constant].index : kNoFrameObject);
   }
 }
 

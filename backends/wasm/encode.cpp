@@ -1,7 +1,7 @@
 // backends/wasm/encode.cpp: a function's instructions as bytes. Where an index or address is not known yet, nothing is
 // written: linking inserts the number at the relocation's offset, so it takes no more bytes than it needs.
+#include "backends/common/put_bytes.h"
 #include "backends/wasm/code.h"
-#include "backends/wasm/leb128.h"
 
 namespace nx::wasm {
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "backends/messages.h"
+#include "backends/wasm/byte_reader.h"
 #include "backends/wasm/conventions.h"
 
 namespace nx::wasm {

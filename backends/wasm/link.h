@@ -3,7 +3,7 @@
 
 #include "backends/common/compiled_program.h"
 #include "backends/common/link_errors.h"
-#include "backends/wasm/leb128.h"
+#include "backends/common/put_bytes.h"
 #include "backends/wasm/opcodes.h"
 
 namespace nx::wasm {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "backends/wasm/byte_reader.h"
 #include "backends/wasm/conventions.h"
 #include "backends/wasm/link.h"
 

@@ -172,9 +172,9 @@ void Assembler::align(u32 alignment, u32 most) {
   if (listing_) listing_->align(alignment, most);
 }
 
-void Assembler::table_entry(u32 table, u32 entry, Label target) {
-  table_entries_.push_back({table, entry, target});
-  if (listing_) listing_->use_label(target);
+void Assembler::table_entry(const TableEntry& entry) {
+  table_entries_.push_back(entry);
+  if (listing_) listing_->use_label(entry.target);
 }
 
 void Assembler::mark_line(Location location, InlineSiteId inline_site) {
@@ -252,9 +252,7 @@ void Assembler::finish(FunctionCode& code) {
   copy_placed(lines_, code.lines);
   copy_placed(frame_steps_, code.frame_steps);
   for (const TableEntry& entry : table_entries_) {
-    const i64 addend = i64{final_offset(labels_[entry.target])} + entry.entry - entry.table;
-    code.constant_relocations.push_back(
-        {entry.entry, RelocationKind::Relative32, {SymbolRef::Kind::Function, function_.index}, addend});
+    code.constant_relocations.push_back(entry.relocation(function_, final_offset(labels_[entry.target])));
   }
   if (listing_) code.assembly = function_text(module_, function_, code, listing_->text(), table_entries_);
 }

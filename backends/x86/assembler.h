@@ -49,8 +49,7 @@ class Assembler {
   void jump(Label target, Condition condition = Condition::Always);
   // Pads to a multiple of `alignment`, unless that takes more than `most` bytes.
   void align(u32 alignment, u32 most);
-  // The four bytes at `entry` in the constants are to hold the distance from `table` to the label.
-  void table_entry(u32 table, u32 entry, Label target);
+  void table_entry(const TableEntry& entry);
 
   void mark_line(Location location, InlineSiteId inline_site);
   void mark_frame(FrameStep::Kind kind, u8 dwarf_register = 0, i64 distance = 0);

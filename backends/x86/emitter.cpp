@@ -2,6 +2,7 @@
 // opcodes, makes constants, and leaves failed checks and fix-ups to stubs after the last block. Cost: linear.
 #include "backends/x86/emitter.h"
 
+#include "backends/common/block_cursor.h"
 #include "backends/x86/dirty_uppers.h"
 #include "backends/x86/frame.h"
 #include "support/check.h"
@@ -42,28 +43,25 @@ struct KnownFlags {
 
 class Emitter {
  public:
-  Emitter(const EmitterInput& input, Assembler& assembler, Arena& arena)
+  Emitter(const EmitterInput& input, MachineCode& machine, Assembler& assembler)
       : module_(input.module),
         options_(input.options),
         body_(input.body),
-        machine_(input.machine),
+        machine_(machine),
         allocation_(input.allocation),
         assembler_(assembler),
-        arena_(arena),
-        frame_(input.machine, allocation_, assembler, options_.debug_info),
-        plan_(plan_emission(machine_.function, input.allocation,
-                            options_.optimize && frame_.can_wait() && !frame_.is_empty(), arena)),
-        stubs_(arena) {}
+        arena_(input.arena),
+        frame_(machine, allocation_, assembler, options_.debug_info),
+        cursor_(plan_emission(machine.function, input.allocation,
+                              options_.optimize && frame_.can_wait() && !frame_.is_empty(), input.arena),
+                allocation_),
+        stubs_(input.arena) {}
 
   void run() {
-    assembler_.add_labels(2 * allocation_.blocks.size());
+    assembler_.add_labels(cursor_.label_count());
     if (machine_.has_wide_vectors) starts_dirty_ = find_dirty_uppers(machine_.function, allocation_, arena_);
     if (marks_lines()) assembler_.mark_line(module_.functions[body_.function()].location, {});
-    const std::span<const MachineBlockId> layout = plan_.order;
-    for (size_t position = 0; position < layout.size(); ++position) {
-      next_ = position + 1 < layout.size() ? layout[position + 1] : MachineBlockId();
-      emit_block(layout[position]);
-    }
+    for (; !cursor_.is_done(); cursor_.advance()) emit_block();
     for (const Stub& stub : stubs_) emit_stub(stub);
   }
 
@@ -78,36 +76,24 @@ class Emitter {
 
   // ---- Blocks
 
-  // Each block has two labels: before its prologue, if it has one, and after it.
-  static Label outer_label(MachineBlockId block) { return Label(2 * block.index); }
-  static Label inner_label(MachineBlockId block) { return Label(2 * block.index + 1); }
-  bool needs_prologue(MachineBlockId target) const { return plan_.blocks[target].builds_frame && !frame_.is_built(); }
-  Label label_of(MachineBlockId target) const {
-    return needs_prologue(target) ? outer_label(target) : inner_label(target);
-  }
-  bool falls_into(MachineBlockId target) const {
-    return target == next_ && (!plan_.blocks[target].builds_frame || !frame_.is_built());
-  }
-
   // A short loop moves to the next fetch window only if it would straddle two.
   void align_loop(u32 bytes) {
     if (bytes <= kFetchBytes) return assembler_.align(kFetchBytes, std::min(bytes, 3 * kFetchBytes / 4));
     assembler_.align(kFetchBytes / 4, kFetchBytes / 6);
   }
 
-  void emit_block(MachineBlockId block) {
-    const BlockPlan& state = plan_.blocks[block];
-    block_ = block;
+  void emit_block() {
+    const BlockPlan& state = cursor_.plan();
     if (state.builds_frame) {
-      assembler_.bind(outer_label(block));
+      assembler_.bind(cursor_.before_prologue());
       frame_.emit_prologue();
     }
     if (state.loop_steps != 0 && options_.optimize) align_loop(state.loop_steps * kTypicalInstrBytes);
-    assembler_.bind(inner_label(block));
+    assembler_.bind(cursor_.after_prologue());
     frame_.assume_built(state.has_frame);
-    has_dirty_uppers_ = machine_.has_wide_vectors && starts_dirty_[block];
+    has_dirty_uppers_ = machine_.has_wide_vectors && starts_dirty_[cursor_.block()];
     flags_ = {};
-    for (rest_ = allocation_.steps_of(block); !rest_.empty();) {
+    for (rest_ = allocation_.steps_of(cursor_.block()); !rest_.empty();) {
       const Step step = rest_.front();
       rest_ = rest_.subspan(1);
       if (step.is_edit()) {
@@ -119,31 +105,18 @@ class Emitter {
   }
 
   void emit_jump(MachineBlockId target) {
-    if (!falls_into(target)) assembler_.jump(label_of(target));
+    if (!cursor_.falls_into(target)) assembler_.jump(cursor_.label_of(target));
   }
 
   void emit_branch(Condition condition) {
-    MachineBlockId taken = allocation_.successors_of(block_)[0];
-    MachineBlockId otherwise = allocation_.successors_of(block_)[1];
-    const auto is_rarer = [&](MachineBlockId a, MachineBlockId b) {
-      return allocation_.blocks[a].cold && !allocation_.blocks[b].cold;
-    };
-    if (falls_into(taken) || (!falls_into(otherwise) && is_rarer(taken, otherwise))) {
-      std::swap(taken, otherwise);
-      condition = opposite(condition);
-    }
-    assembler_.jump(label_of(taken), condition);
-    emit_jump(otherwise);
+    const BranchOrder order = cursor_.order_branch();
+    assembler_.jump(order.taken, order.is_reversed ? opposite(condition) : condition);
+    emit_jump(order.otherwise);
   }
 
   void emit_table_jump(const MachineInstr& instr, const Arg& target) {
     assembler_.emit(Opcode::JumpTo, {target});
-    const auto table = static_cast<u32>(instr.immediate);
-    u32 entry = table;
-    for (const MachineBlockId successor : allocation_.successors_of(block_)) {
-      assembler_.table_entry(table, entry, label_of(successor));
-      entry += 4;
-    }
+    for (const TableEntry& entry : cursor_.jump_table(static_cast<u32>(instr.immediate))) assembler_.table_entry(entry);
   }
 
   // ---- Operands
@@ -283,7 +256,7 @@ class Emitter {
   void emit_pseudo(const MachineInstr& instr, std::span<const Arg> args) {
     switch (opcode_of(instr)) {
       case Opcode::Arguments: return;
-      case Opcode::Jump: return emit_jump(allocation_.successors_of(block_)[0]);
+      case Opcode::Jump: return emit_jump(cursor_.successors()[0]);
       case Opcode::Branch: return emit_branch(condition_of(instr));
       case Opcode::TableJump: return emit_table_jump(instr, args[0]);
       case Opcode::Sum: return emit_sum(args[0], args[1], args[2]);
@@ -379,14 +352,12 @@ class Emitter {
   Assembler& assembler_;
   Arena& arena_;
   Frame frame_;
-  EmissionPlan plan_;
+  BlockCursor cursor_;
   SideTable<MachineBlockId, bool> starts_dirty_;
   ArenaVector<Stub> stubs_;
   Location location_;
   InlineSiteId inline_site_;
   // These describe the point that the walk has reached.
-  MachineBlockId block_;
-  MachineBlockId next_;
   std::span<const Step> rest_;
   std::array<Arg, kMostArgs> args_;
   KnownFlags flags_;
@@ -395,13 +366,10 @@ class Emitter {
 
 }  // namespace
 
-FunctionCode emit_function(const EmitterInput& input, Assembler& assembler, Arena& arena) {
+FunctionCode emit_function(const EmitterInput& input, MachineCode& machine, Assembler& assembler) {
   assembler.begin(input.body.function());
-  Emitter(input, assembler, arena).run();
-  FunctionCode code;
-  code.constants = input.machine.constants.bytes;
-  code.constants_alignment = input.machine.constants.alignment;
-  code.variables = place_variables(input.body, Arch::X86, input.machine.variable_objects, input.machine.frame_objects);
+  Emitter(input, machine, assembler).run();
+  FunctionCode code = begin_function_code(machine, input.body, Arch::X86);
   assembler.finish(code);
   return code;
 }

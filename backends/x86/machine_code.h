@@ -1,9 +1,8 @@
 // backends/x86/machine_code.h: a selected function: what the selector hands to the allocator and the emitter.
 #pragma once
 
-#include "backends/common/constant_pool.h"
 #include "backends/common/emission_plan.h"
-#include "backends/common/frame_layout.h"
+#include "backends/common/selected_code.h"
 #include "backends/x86/arg.h"
 #include "backends/x86/opcodes.h"
 
@@ -27,22 +26,16 @@ enum class Recipe : u32 {
 };
 
 // In a MachineInstr, `displacement` and `extra` are the place and number of its Args; of a Sequence, `displacement` is
-// the place of its expansion. `mode` holds `kTouchesFrame` and these bits.
+// the place of its expansion. The `immediate` of a call is its callee, or kIndirect. `mode` holds `kTouchesFrame` and
+// these bits.
 inline constexpr u8 kPassesWideVectors = 2;  // a call or return with a ymm register in use
 inline constexpr u8 kOnlyZeroOrSign = 4;     // a test of a register, whose user reads no other flag
 
-// The `immediate` of a call that goes through its first operand.
-inline constexpr i64 kIndirect = -1;
-
-struct MachineCode {
-  MachineFunction function;
+struct MachineCode : SelectedCode {
   std::vector<Arg> args;  // where each would have a register, it has the position of a machine operand
   std::vector<Expansion> expansions;
-  ConstantPool constants;
-  std::vector<FrameObject> frame_objects;
-  std::vector<u32> variable_objects;  // for each of the body's variables
-  u32 outgoing_bytes = 0;             // for the stack arguments of calls
-  u32 stack_alignment = 0;            // if the function must align its own stack, and so needs a frame pointer
+  u32 outgoing_bytes = 0;   // for the stack arguments of calls
+  u32 stack_alignment = 0;  // if the function must align its own stack, and so needs a frame pointer
   bool has_calls = false;
   bool has_tail_calls = false;
   bool has_wide_vectors = false;

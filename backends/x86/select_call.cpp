@@ -120,12 +120,6 @@ RegisterArguments pass_arguments(Selector& s, const Instr& instr, const Signatur
   return passed;
 }
 
-i64 direct_callee(const Selector& s, const Instr& instr) {
-  if (instr.op == Op::Call) return instr.aux;
-  const Value& pointer = s.body()[s.body().operands(instr)[0]];
-  return pointer.kind == ValueKind::FuncAddr ? static_cast<i64>(pointer.bits) : kIndirect;
-}
-
 // A parameter can stay where the caller put it, unless a tail call overwrites it there.
 void receive_from_stack(Selector& s, ValueId value, const Param& param, u32 offset) {
   const RegKind kind = register_kind(param.type);
@@ -162,7 +156,7 @@ void select_call(Selector& s, const Instr& instr) {
   const Signature& signature =
       instr.op == Op::Call ? module.signature_of(FuncId(instr.aux)) : module.signatures[SignatureId(instr.aux)];
   const RegisterArguments passed = pass_arguments(s, instr, signature);
-  const i64 callee = direct_callee(s, instr);
+  const i64 callee = s.callee_of(instr);
 
   MachineInstr& call = s.emit(is_tail ? Opcode::TailCall : Opcode::Call);
   call.immediate = callee;

@@ -1,15 +1,10 @@
 // backends/x86/select_control.cpp: jumps, branches, checks and traps.
 #include "backends/x86/scalar_arms.h"
-#include "ir/trap.h"
 
 namespace nx::x86 {
 namespace {
 
 constexpr u32 kMostCheckSplits = 3;
-
-i64 site_of(const Instr& instr) {
-  return static_cast<i64>(trap_site(instr.location, static_cast<TrapReason>(instr.aux)));
-}
 
 // Two jumps that are never taken cost less than two bools and their conjunction.
 void check_that(Selector& s, ValueId value, i64 site, u32 splits_left) {
@@ -30,7 +25,7 @@ void select_trap(Selector& s, const Instr& instr) {
     return;
   }
   s.emit(Opcode::Trap).immediate = routine.index;
-  add_implicit(s, {operands::use_fixed(s.integer(site_of(instr)), physical(Rdi))});
+  add_implicit(s, {operands::use_fixed(s.integer(Selector::site_of(instr)), physical(Rdi))});
   if (!has_text) return;
   add_implicit(s, {operands::use_fixed(s.reg(instr.inline_operands[0]), physical(Rsi)),
                    operands::use_fixed(s.reg(instr.inline_operands[1]), physical(Rdx))});
@@ -44,16 +39,16 @@ void emit_branch(Selector& s, Condition condition, MachineBlockId taken, Machine
 }
 
 void select_control(Selector& s, const Instr& instr) {
-  const auto successor = [&](u32 position) { return Selector::block_for(s.body().successors(instr.block)[position]); };
   switch (instr.op) {
-    case Op::Br: return s.code().add_jump(successor(0), s.regs_of(s.body().operands(instr)));
-    case Op::BrCond: return emit_branch(s, select_condition(s, instr.inline_operands[0]), successor(0), successor(1));
+    case Op::Br: return s.code().add_jump(s.successor(0), s.regs_of(s.body().operands(instr)));
+    case Op::BrCond:
+      return emit_branch(s, select_condition(s, instr.inline_operands[0]), s.successor(0), s.successor(1));
     case Op::Switch: return select_switch(s, instr);
     case Op::Return: return select_return(s, instr);
     case Op::Call:
     case Op::CallIndirect:
     case Op::TailCall: return select_call(s, instr);
-    case Op::Check: return check_that(s, instr.inline_operands[0], site_of(instr), kMostCheckSplits);
+    case Op::Check: return check_that(s, instr.inline_operands[0], Selector::site_of(instr), kMostCheckSplits);
     case Op::Trap: return select_trap(s, instr);
     case Op::Unreachable: s.emit(Opcode::Ud2); return;
     default: no_arm(instr);

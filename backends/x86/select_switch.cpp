@@ -1,5 +1,5 @@
 // backends/x86/select_switch.cpp: the comparisons and jump tables of a switch.
-#include "backends/common/switch_plan.h"
+#include "backends/common/labels.h"
 #include "backends/x86/scalar_arms.h"
 
 namespace nx::x86 {
@@ -8,17 +8,17 @@ namespace {
 class SwitchSelector {
  public:
   SwitchSelector(Selector& s, const Instr& instr)
-      : s_(s), block_(instr.block), value_(instr.inline_operands[0]), size_(size_of(s.type_of(value_))) {}
+      : s_(s), value_(instr.inline_operands[0]), size_(size_of(s.type_of(value_))) {}
 
-  void run() {
-    const std::vector<SwitchStep> steps = plan_switch(s_.body(), block_, s_.code());
-    if (steps.empty()) return s_.code().add_jump(Selector::block_for(s_.body().successors(block_)[0]));
-    for (size_t position = steps.size(); position-- > 1;) {
-      s_.begin_extra_block(steps[position].block);
-      emit_step(steps[position]);
-      s_.end_extra_block();
+  void emit_step(const SwitchStep& step) {
+    switch (step.kind) {
+      case Kind::Below:
+        s_.emit(Opcode::Cmp, {in(s_.reg(value_), size_), number(step.low, size_)});
+        return emit_branch(s_, Condition::Less, step.taken, step.otherwise);
+      case Kind::Within: return emit_branch(s_, test_within(step), step.taken, step.otherwise);
+      case Kind::TableCheck: return emit_branch(s_, test_table_range(step), step.taken, step.otherwise);
+      case Kind::Table: return emit_table(step);
     }
-    emit_step(steps[0]);
   }
 
  private:
@@ -60,7 +60,7 @@ class SwitchSelector {
   }
 
   void emit_table(const SwitchStep& step) {
-    const u32 table = s_.machine().constants.add_zeros(4 * step.entries.size(), 4);
+    const u32 table = s_.machine().constants.add_zeros(TableEntry::kBytes * step.entries.size(), TableEntry::kBytes);
     const VReg base = s_.recipe(Recipe::PoolAddress, table);
     const VReg distance = s_.new_gpr();
     s_.emit(Opcode::Movsxd, {out(distance), indexed(base, step.index, 4, 0, 4)});
@@ -68,25 +68,15 @@ class SwitchSelector {
     s_.code().set_successors(step.block, step.entries);
   }
 
-  void emit_step(const SwitchStep& step) {
-    switch (step.kind) {
-      case Kind::Below:
-        s_.emit(Opcode::Cmp, {in(s_.reg(value_), size_), number(step.low, size_)});
-        return emit_branch(s_, Condition::Less, step.taken, step.otherwise);
-      case Kind::Within: return emit_branch(s_, test_within(step), step.taken, step.otherwise);
-      case Kind::TableCheck: return emit_branch(s_, test_table_range(step), step.taken, step.otherwise);
-      case Kind::Table: return emit_table(step);
-    }
-  }
-
   Selector& s_;
-  BlockId block_;
   ValueId value_;
   u32 size_;
 };
 
 }  // namespace
 
-void select_switch(Selector& s, const Instr& instr) { SwitchSelector(s, instr).run(); }
+void select_switch(Selector& s, const Instr& instr) {
+  s.select_switch([&](const SwitchStep& step) { SwitchSelector(s, instr).emit_step(step); });
+}
 
 }  // namespace nx::x86

@@ -56,7 +56,7 @@ void run_under_node(const wasm::LinkedModule& module, std::span<const std::strin
                     Diagnostics& diagnostics) {
   size_t variable_count = 0;
   while (environ[variable_count] != nullptr) ++variable_count;
-  const wasm::Bytes bytes = wasm::write_binary(module);
+  const Bytes bytes = wasm::write_binary(module);
   const Descriptor code(file_in_memory(std::string(bytes.begin(), bytes.end())));
   const Descriptor words(file_in_memory(each_with_zero(arguments)));
   const Descriptor variables(file_in_memory(each_with_zero(std::span(environ, variable_count))));

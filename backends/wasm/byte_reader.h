@@ -1,32 +1,14 @@
-// backends/wasm/leb128.h: the variable-length integers of the binary format.
+// backends/wasm/byte_reader.h: reads back the numbers that backends/common/put_bytes.h wrote.
 #pragma once
 
+#include <algorithm>
 #include <span>
-#include <vector>
+#include <utility>
 
 #include "support/integers.h"
 
 namespace nx::wasm {
 
-using Bytes = std::vector<u8>;
-
-inline void put_unsigned(Bytes& out, u64 value) {
-  for (; value >= 0x80; value >>= 7) out.push_back(static_cast<u8>(value | 0x80));
-  out.push_back(static_cast<u8>(value));
-}
-
-inline void put_signed(Bytes& out, i64 value) {
-  for (; !fits_signed(value, 7); value >>= 7) out.push_back(static_cast<u8>(value | 0x80));
-  out.push_back(static_cast<u8>(value & 0x7F));
-}
-
-inline void put_little_endian(Bytes& out, u64 value, u32 size) {
-  for (u32 i = 0; i < size; ++i) out.push_back(static_cast<u8>(value >> 8 * i));
-}
-
-inline void put_bytes(Bytes& out, std::span<const u8> bytes) { out.insert(out.end(), bytes.begin(), bytes.end()); }
-
-// Reads back what the functions above wrote.
 class ByteReader {
  public:
   explicit ByteReader(std::span<const u8> bytes) : bytes_(bytes) {}

@@ -1,0 +1,42 @@
+#include "driver/optimized_bodies.h"
+
+#include "driver/workers.h"
+#include "ir/builder.h"
+
+namespace nx {
+namespace {
+
+class OptimizedBodies : public BodyProvider {
+ public:
+  explicit OptimizedBodies(Compilation& compilation) : module_(compilation.module()) {
+    bodies_.resize(module_.functions.size());
+    std::vector<FuncId> all;
+    for (const FuncId id : module_.functions.ids()) all.push_back(id);
+    Workers(compilation).optimize_from(all, [&](Worker& worker, FuncId id) {
+      worker.optimizer->finish(worker.body);
+      bodies_[id] = worker.body;
+    });
+  }
+
+  const Module& module() const override { return module_; }
+  std::unique_ptr<BodyLoader> make_loader() const override { return std::make_unique<Loader>(bodies_); }
+
+ private:
+  struct Loader : BodyLoader {
+    explicit Loader(const Pool<FuncId, Body>& bodies) : bodies(bodies) {}
+    void load(FuncId function, Builder& builder) override { builder.body() = bodies[function]; }
+
+    const Pool<FuncId, Body>& bodies;
+  };
+
+  const Module& module_;
+  Pool<FuncId, Body> bodies_;
+};
+
+}  // namespace
+
+std::unique_ptr<BodyProvider> optimize_bodies(Compilation& compilation) {
+  return std::make_unique<OptimizedBodies>(compilation);
+}
+
+}  // namespace nx
