@@ -1,7 +1,8 @@
 """Random signatures across the C ABI, in both directions, against gcc and clang on both CPUs.
 
 For each signature, C calls Nx, and Nx calls C by name and through a pointer. Every callee checks each part of its
-arguments, and every caller each part of the result.
+arguments, and every caller each part of the result. In some, a struct follows integers and floats, so that it meets
+every count of free registers.
 """
 import random
 from dataclasses import dataclass, field
@@ -9,8 +10,9 @@ from dataclasses import dataclass, field
 from common import IS_FULL, QEMU, RISCV, ToolTest
 
 SCALARS = {"bool": "bool", "i8": "int8_t", "u8": "uint8_t", "i16": "int16_t", "u16": "uint16_t", "i32": "int32_t",
-           "u32": "uint32_t", "i64": "int64_t", "u64": "uint64_t", "f32": "float", "f64": "double"}
-PROMOTED = {"f32": "double", "f64": "double", "i64": "int64_t", "u64": "uint64_t", "u32": "uint32_t"}
+           "u32": "uint32_t", "i64": "int64_t", "u64": "uint64_t", "*u8": "uint8_t*", "f32": "float", "f64": "double"}
+PROMOTED = {"f32": "double", "f64": "double", "i64": "int64_t", "u64": "uint64_t", "u32": "uint32_t",
+            "*u8": "uint8_t*"}
 
 
 @dataclass
@@ -25,8 +27,9 @@ class Generator:
         self.random = random.Random(seed)
         self.scalars = [Type(name, c, [("", name)]) for name, c in SCALARS.items()]
         self.structs = []
-        self.nx = []
-        self.c = ["#include <assert.h>\n#include <stdarg.h>\n#include <stdbool.h>\n#include <stdint.h>"]
+        self.nx = ["func address(number: i64) -> *u8 { return number as *u8 }"]
+        self.c = ["#include <assert.h>\n#include <stdarg.h>\n#include <stdbool.h>\n#include <stdint.h>",
+                  "#define address(number) ((uint8_t*)(number))"]
         self.c_main = []
 
     def scalar(self):
@@ -54,6 +57,8 @@ class Generator:
     def literal(self, scalar):
         if scalar == "bool":
             return self.random.choice(["true", "false"])
+        if scalar == "*u8":
+            return f"address({self.random.getrandbits(47)})"
         if scalar[0] == "f":
             return str(self.random.randrange(-4000, 4000) / 8)
         bits = int(scalar[1:])
@@ -65,8 +70,15 @@ class Generator:
         pairs = [(name + path, self.literal(leaf)) for path, leaf in type.leaves]
         return "".join(f"{a} = {b}; " for a, b in pairs), "".join(f"assert({a} == {b}); " for a, b in pairs)
 
-    def add_signature(self, n):
-        types = [self.any_type(0.45) for _ in range(self.random.choice([1, 2, 3, 5, 8, 11, 20]))]
+    def mixed_parameters(self):
+        return [self.any_type(0.45) for _ in range(self.random.choice([1, 2, 3, 5, 8, 11, 20]))]
+
+    def crowded_parameters(self):
+        named = {scalar.nx: scalar for scalar in self.scalars}
+        before = [named["i64"]] * self.random.randrange(9) + [named["f64"]] * self.random.choice([0, 0, 1, 6, 7, 8, 9])
+        return [*before, self.any_type(1), self.scalar(), self.scalar()]
+
+    def add_signature(self, n, types):
         result = self.any_type(0.7)
         names = [f"a{index}" for index in range(len(types))]
         sets, checks = ("".join(part) for part in zip(*map(self.values, names, types)))
@@ -102,7 +114,7 @@ class Generator:
         for _ in range(count):
             self.add_struct()
         for n in range(count):
-            self.add_signature(n)
+            self.add_signature(n, self.crowded_parameters() if n % 2 else self.mixed_parameters())
         for n in range(count // 5):
             self.add_variadic(n)
         return "\n".join(self.nx), "\n".join([*self.c, "int main(void) {", *self.c_main, "return 42; }"])
@@ -110,7 +122,7 @@ class Generator:
 
 class Abi(ToolTest):
     def check(self, options, compilers, linker, runner):
-        for seed in range(8 if IS_FULL else 1):
+        for seed in range(20 if IS_FULL else 1):
             nx, c = Generator(seed).programs(40)
             for level in ("-O0", "-O2"):
                 self.nxc("build", self.write("a.nx", nx), "--emit", "obj", "--verify", level, "-o", f"nx{level}.o",
