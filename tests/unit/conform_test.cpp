@@ -5,7 +5,6 @@
 
 #include <filesystem>
 #include <fstream>
-#include <sstream>
 
 #include "support/check.h"
 #include "tests/unit/wrapped_backend.h"
@@ -117,12 +116,14 @@ std::string opcode_matrix() {
   return text;
 }
 
-TEST(OpcodeTable, OffersWhatThePinnedMatrixSays) {
-  constexpr const char* kPath = "tests/ir/opcode_matrix.txt";
-  if (std::getenv("NX_UPDATE") != nullptr) std::ofstream(kPath) << opcode_matrix();
-  std::ostringstream pinned;
-  pinned << std::ifstream(kPath).rdbuf();
-  EXPECT_EQ(pinned.str(), opcode_matrix()) << "If the change is meant, run this test with NX_UPDATE=1.";
+// A number is permanent, and so is an offer. A new row needs no line in the file.
+TEST(OpcodeTable, StillOffersWhatThePinnedMatrixSays) {
+  const std::string matrix = "\n" + opcode_matrix();
+  std::ifstream pinned("tests/ir/opcode_matrix.txt");
+  ASSERT_TRUE(pinned.is_open());
+  for (std::string line; std::getline(pinned, line);) {
+    EXPECT_NE(matrix.find("\n" + line + "\n"), std::string::npos) << "this no longer holds: " << line;
+  }
 }
 
 }  // namespace
