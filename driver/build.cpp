@@ -38,6 +38,17 @@ Entry entry_for(Emit emit, const Target& target) {
   return emit == Emit::Executable || emit == Emit::Binary ? Entry::Main : Entry::MainIfAny;
 }
 
+// What the first load has shown calls for another setting of the runtime.
+bool load_again(Compilation& compilation, SourceProvider& provider, Entry entry, u32 test_index = 0) {
+  compilation.options.uses_libc = true;
+  compilation.options.has_launcher = needs_launcher(compilation);
+  compilation.bodies.reset();
+  compilation.program.reset();
+  compilation.sources = {};
+  compilation.diagnostics = {};
+  return load_input(compilation, provider, entry, test_index);
+}
+
 std::string build_text_ir(Compilation& compilation) {
   const Module& module = compilation.module();
   const std::unique_ptr<BodyProvider> optimized = optimize_bodies(compilation);
@@ -60,27 +71,21 @@ bool load_for_output(Compilation& compilation, SourceProvider& provider, Emit em
   if (emit == Emit::Executable) return load_for_executable(compilation, provider, entry);
   compilation.options.has_scalar_runtime = emit == Emit::Ir;
   compilation.options.uses_libc = can_use_libc(compilation.options) && (emit == Emit::Object || emit == Emit::Shared);
-  return load_input(compilation, provider, entry);
+  if (!load_input(compilation, provider, entry)) return false;
+  return emit != Emit::Shared || !needs_launcher(compilation) || load_again(compilation, provider, entry);
 }
 
 bool load_for_executable(Compilation& compilation, SourceProvider& provider, Entry entry, u32 test_index) {
-  Options& options = compilation.options;
   if (!load_input(compilation, provider, entry, test_index)) return false;
-  if (!can_use_libc(options) || !names_externs(compilation.module())) return true;
-
-  // Only now is it known that the program needs the C library, and so another runtime.
-  options.uses_libc = true;
-  compilation.bodies.reset();
-  compilation.program.reset();
-  compilation.sources = {};
-  compilation.diagnostics = {};
-  return load_input(compilation, provider, entry, test_index);
+  if (!can_use_libc(compilation.options)) return true;
+  const bool needs_libc = names_externs(compilation.module()) || needs_launcher(compilation);
+  return !needs_libc || load_again(compilation, provider, entry, test_index);
 }
 
 std::optional<std::string> build_output(Compilation& compilation, Emit emit) {
   if (compilation.module().target.arch == Arch::Gpu && emit != Emit::Ir) return build_gpu_output(compilation, emit);
   const bool is_run = emit == Emit::Executable || emit == Emit::Binary || emit == Emit::Object || emit == Emit::Shared;
-  if (is_run && !check_output_can_launch(compilation)) return std::nullopt;
+  if (is_run && !check_output_can_launch(compilation, emit)) return std::nullopt;
   if (compilation.module().target.arch == Arch::Wasm && emit != Emit::Ir && emit != Emit::Binary)
     return build_wasm(compilation, emit);
   switch (emit) {

@@ -29,12 +29,14 @@ struct Options {
   bool traces_traps = false;  // only for machine code, and with `debug_info`
   bool warnings = false;
   bool has_scalar_runtime = false;
-  bool uses_libc = false;  // `load_for_output` sets it
+  bool uses_libc = false;     // `load_for_output` sets these two
+  bool has_launcher = false;  // the output carries its own host for `device`
   bool check_all_std = false;
   std::vector<std::string> libraries;
   std::vector<std::string> library_dirs;
   bool interprets = false;        // the program is to run in the interpreter
   std::string device = "interp";  // where `launch` runs
+  bool time_kernels = false;
   std::string gpu_language;       // the name of the target, if it is a GPU's
   bool writes_es_module = false;  // as its header, in place of JSON
   u32 lanes = 32;                 // of a subgroup on that one

@@ -1,7 +1,8 @@
 // driver/devices.h: where a program's `launch` runs, and where it cannot.
 #pragma once
 
-#include "driver/compilation.h"
+#include "backends/common/object.h"
+#include "driver/build.h"
 #include "ir/device/device.h"
 
 namespace nx {
@@ -16,14 +17,19 @@ struct KernelDevice {
   std::unique_ptr<Device> device;
 };
 
-// A line for each device that can be found without starting it.
+// For each kind of device, a line for each one that is here, or why none is. No other thread may be running.
 std::string list_devices();
 
 bool launches_kernels(const Compilation& compilation);
 
 // These two report a `launch` that could never run: on this target, or in a file that is built to stand alone.
 bool check_target_can_launch(Compilation& compilation);
-bool check_output_can_launch(Compilation& compilation);
+bool check_output_can_launch(Compilation& compilation, Emit emit);
+
+// Whether the program launches, on a device whose host a built program can carry.
+bool needs_launcher(const Compilation& compilation);
+// Compiles the kernels for that host, and puts them into the program's object. False after an error.
+bool add_kernels(Compilation& compilation, Object& object);
 
 // The one that the options name, for these kernels. Null after an error.
 std::unique_ptr<Device> make_device(Compilation& compilation, const BodyProvider& kernels);

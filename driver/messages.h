@@ -18,7 +18,9 @@ inline constexpr Message kPathNotForDepfile{"path-not-for-depfile", "a depfile c
 inline constexpr Message kWrongOption{"wrong-option", "the option `{}` is wrong: {}"};
 inline constexpr Message kLaunchNotOffered{"launch-not-offered", "`launch` is not available on {}"};
 inline constexpr Message kLaunchNeedsRun{"launch-needs-run",
-                                         "a built program cannot launch on the device `{}`, which is part of nxc"};
+                                         "a built program cannot launch on the device `{}`, which needs nxc"};
+inline constexpr Message kLaunchInObject{"launch-in-object",
+                                         "an object file cannot launch, since it holds no host for a device"};
 inline constexpr Message kNotForGpuTarget{"not-for-gpu-target", "the target {} has only its module, a header and IR"};
 inline constexpr Message kCannotRunGpuTarget{"cannot-run-gpu-target",
                                              "the target {} has kernels, but no host to run them"};

@@ -9,6 +9,7 @@
 #include "backends/elf/shared_library.h"
 #include "backends/elf/unwind.h"
 #include "driver/build.h"
+#include "driver/devices.h"
 #include "driver/firmware.h"
 #include "driver/messages.h"
 #include "driver/system_linker.h"
@@ -97,13 +98,15 @@ std::optional<std::string> build_raw_image(Compilation& compilation) {
 std::optional<std::string> build_relocatable(Compilation& compilation) {
   std::optional<Object> object = build_object(compilation, Roots::Library, elf::UnwindIndex::No);
   if (!object) return std::nullopt;
+  if (compilation.options.has_launcher && !add_kernels(compilation, *object)) return std::nullopt;
   share_runtime_state(*object, compilation.module());
   if (compilation.options.uses_libc) offer_start_as_main(*object, compilation.module());
   return as_output(elf::write_relocatable(*object));
 }
 
 std::optional<std::string> build_shared_library(Compilation& compilation) {
-  if (!compilation.options.libraries.empty()) return link_object(compilation, Linked::SharedLibrary);
+  if (!compilation.options.libraries.empty() || compilation.options.has_launcher)
+    return link_object(compilation, Linked::SharedLibrary);
   const std::optional<Object> object = build_object(compilation, Roots::Library, elf::UnwindIndex::Yes);
   return object ? as_output(elf::write_shared_library(*object, link_errors_of(compilation))) : std::nullopt;
 }

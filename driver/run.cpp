@@ -27,7 +27,9 @@ void run_on_host(Compilation& compilation, const Object& object, std::span<const
   if (!kernels) return;
   print_report(compilation);
   const SymbolId start = object.function_symbols[compilation.module().routine(Routine::Start)];
-  run_in_process(symbol_address(object, image->layout, start), arguments, kernels->device.get(),
+  std::optional<Launcher> launcher;
+  if (kernels->device) launcher.emplace(*kernels->device, compilation.options.time_kernels);
+  run_in_process(symbol_address(object, image->layout, start), arguments, launcher ? &*launcher : nullptr,
                  compilation.diagnostics);
 }
 
@@ -67,6 +69,7 @@ std::optional<int> run_interpreted(Compilation& compilation, std::span<const std
   const std::unique_ptr<interp::Host> host = interp::make_host(compilation.module().target, std::move(options));
   const interp::Outcome outcome = interp::Machine(*bodies, *host, kernels->device.get()).run_program();
   write_all(STDERR_FILENO, outcome.report);
+  if (kernels->device && compilation.options.time_kernels) write_all(STDERR_FILENO, kernels->device->times().render());
   return interp::exit_status(outcome);
 }
 

@@ -5,6 +5,7 @@
 
 #include "driver/files.h"
 #include "driver/messages.h"
+#include "runtime/host/compute/standalone.h"
 #include "runtime/host/process.h"
 #include "runtime/host/temporary.h"
 
@@ -47,6 +48,13 @@ std::optional<std::string> link_with_c_compiler(Compilation& compilation, std::s
   if (kind == Linked::SharedLibrary) command.emplace_back("-shared");
   // So that it runs under QEMU, on a machine that has no RISC-V libraries where a loader would look.
   if (kind == Linked::Executable && target.arch == Arch::Riscv) command.emplace_back("-static");
+  if (compilation.options.has_launcher) {
+    const std::string archive = folder.path_of("launcher.a");
+    if (!write_output(archive, launcher_archive(), FileMode::Plain, diagnostics)) return std::nullopt;
+    // The C++ library goes by its run-time name, which is there without a C++ compiler too.
+    command.insert(command.end(),
+                   {archive, "-Wl,--gc-sections,--exclude-libs=launcher.a", "-l:libstdc++.so.6", "-lm", "-ldl"});
+  }
   add_library_options(command, compilation.options);
   const ChildResult linked = run_tool(command, Capture::Everything);
   FileContents result = DiskSources().read_file(output);

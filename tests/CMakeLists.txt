@@ -31,3 +31,8 @@ file(GLOB suites CONFIGURE_DEPENDS *.cmake)
 foreach(suite IN LISTS suites)
   include(${suite})
 endforeach()
+
+# Drivers and nxc keep compiled kernels on disk, and that must not be in the user's home.
+get_property(tests DIRECTORY PROPERTY TESTS)
+set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache
+                                                       CUDA_CACHE_PATH=${CMAKE_CURRENT_BINARY_DIR}/cache/cuda)

@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include "backends/common/late_data.h"
+
 namespace nx {
 namespace {
 
@@ -118,10 +120,8 @@ class CallTable {
 
 void add_call_table(Object& object, const Module& module, const CompiledProgram& program) {
   const SymbolId code_start = object.symbols.add(Symbol{.section = SectionKind::Text});
-  const auto symbol = std::find_if(object.symbols.begin(), object.symbols.end(), [](const Symbol& any) {
-    return any.linkage == Linkage::Extern && any.name == kCallTableName;
-  });
-  if (symbol == object.symbols.end()) return;
+  const SymbolId symbol = find_extern(object, kCallTableName);
+  if (!symbol) return;
 
   std::vector<FuncId> functions = program.functions;
   std::erase_if(functions, [&](FuncId id) { return program.code[id].bytes.empty(); });
@@ -130,17 +130,9 @@ void add_call_table(Object& object, const Module& module, const CompiledProgram&
   CallTable table(module);
   for (const FuncId id : functions) table.add_function(id, program.code[id], start_of(id));
 
-  const std::vector<u8> bytes = table.bytes();
-  Section& section = object.sections[SectionKind::ReadOnly];
-  *symbol = {.name = symbol->name,
-             .section = SectionKind::ReadOnly,
-             .offset = align_up(section.size, 4),
-             .size = bytes.size()};
-  section.bytes.resize(symbol->offset);
-  section.bytes.insert(section.bytes.end(), bytes.begin(), bytes.end());
-  section.size = section.bytes.size();
-  section.alignment = std::max(section.alignment, 4U);
-  section.relocations.push_back({symbol->offset + 4, RelocationKind::Relative32, code_start, 4});
+  define_late_data(object, symbol, table.bytes());
+  object.sections[SectionKind::ReadOnly].relocations.push_back(
+      {object.symbols[symbol].offset + 4, RelocationKind::Relative32, code_start, 4});
 }
 
 }  // namespace nx

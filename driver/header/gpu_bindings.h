@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/device/shader.h"
+#include "ir/module.h"
 
 namespace nx {
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "ir/device/layouts.h"
 #include "ir/device/reference_device.h"
 #include "ir/op_info.h"
 
@@ -24,7 +25,10 @@ std::string coordinates_text(u64 number, std::array<u32, 3> sizes) {
 }  // namespace
 
 GridRunner::GridRunner(const BodyProvider& kernels, u32 lanes)
-    : module_(kernels.module()), loader_(kernels.make_loader()), lanes_(lanes) {
+    : Device(kernel_layouts(kernels.module())),
+      module_(kernels.module()),
+      loader_(kernels.make_loader()),
+      lanes_(lanes) {
   code_.resize(module_.functions.size());
 }
 

@@ -7,6 +7,7 @@
 #include "ir/device/device.h"
 #include "ir/device/races.h"
 #include "ir/device/thread.h"
+#include "ir/module.h"
 #include "support/arena.h"
 
 namespace nx::device {
@@ -28,7 +29,6 @@ class GridRunner final : public Device {
  public:
   GridRunner(const BodyProvider& kernels, u32 lanes);
 
-  const Module& module() const override { return module_; }
   std::optional<LaunchFault> launch(const Launch& launch) override;
 
  private:

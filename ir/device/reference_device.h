@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "ir/device/device.h"
+#include "ir/module.h"
 
 namespace nx {
 

@@ -16,8 +16,9 @@ struct GridRecord {
   std::array<u32, 4> first{};
 };
 
-constexpr u32 grid_offset(const Kernel& kernel) { return (kernel.argument_bytes + 15) / 16 * 16; }
-constexpr u32 argument_buffer_bytes(const Kernel& kernel) { return grid_offset(kernel) + sizeof(GridRecord); }
+// Of a Kernel or a KernelLayout.
+constexpr u32 grid_offset(const auto& kernel) { return (kernel.argument_bytes + 15) / 16 * 16; }
+constexpr u32 argument_buffer_bytes(const auto& kernel) { return grid_offset(kernel) + sizeof(GridRecord); }
 
 // Zero before a launch. A thread that traps makes `count` more than 0, and the first fills in the rest.
 struct TrapRecord {
@@ -39,17 +40,13 @@ struct EntryPoint {
   std::vector<TrapSite> sites;
   u32 shared_bytes = 0;
   bool uses_subgroups = false;
+  bool uses_f64 = false;
 };
 
 struct Shader {
   std::string code;
-  std::vector<EntryPoint> entries;  // one for each kernel, in their order
+  std::vector<EntryPoint> entries;    // one for each kernel, in their order
+  std::vector<KernelLayout> layouts;  // likewise; the driver adds these
 };
-
-// What the host traps with, if the record is not empty.
-std::optional<LaunchFault> fault_of(const EntryPoint& entry, const Launch& launch, const TrapRecord& record);
-
-// What follows the arguments in each dispatch of a launch.
-std::vector<GridRecord> split_grid(std::array<u32, 3> blocks, u32 most_per_axis);
 
 }  // namespace nx

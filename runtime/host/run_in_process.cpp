@@ -10,12 +10,9 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
-#include <mutex>
 
-#include "ir/device/launch_request.h"
 #include "runtime/host/mapping.h"
 #include "runtime/messages.h"
-#include "support/check.h"
 
 namespace nx {
 namespace {
@@ -32,8 +29,7 @@ struct RuntimeHooks {
   i64 (*start_thread)(ThreadEntry entry, void* argument);
   void (*launch)(RuntimeHooks* hooks, LaunchRequest* request);
   // The program sees nothing from here on.
-  Device* device = nullptr;
-  std::mutex device_lock;
+  Launcher* launcher = nullptr;
 };
 
 // Through libc, which flushes what `extern` calls have printed.
@@ -59,18 +55,8 @@ i64 start_libc_thread(ThreadEntry entry, void* argument) {
   return -error;
 }
 
-// An exception must not pass through the program's frames.
 void launch_on_device(RuntimeHooks* hooks, LaunchRequest* request) {
-  constexpr int kInternalErrorStatus = 70;
-  if (hooks->device == nullptr) return;
-  const std::scoped_lock lock(hooks->device_lock);
-  try {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the program's memory is this process's
-    serve_launch(*hooks->device, *request, [](u64 address, u64, bool) { return reinterpret_cast<u8*>(address); });
-  } catch (const InternalError& error) {
-    fmt::print(stderr, "nxc: internal error: {}\n", error.message);
-    std::exit(kInternalErrorStatus);
-  }
+  if (hooks->launcher != nullptr) hooks->launcher->serve(*request);
 }
 
 // As Linux lays it out for a new program.
@@ -105,7 +91,7 @@ void explain_faults_on(u8* signal_stack) {
 
 }  // namespace
 
-void run_in_process(u64 start, std::span<const std::string> arguments, Device* device, Diagnostics& diagnostics) {
+void run_in_process(u64 start, std::span<const std::string> arguments, Launcher* launcher, Diagnostics& diagnostics) {
   constexpr size_t kSize = kGuardSize + kStackSize + kSignalStackSize;
   const Mapping memory = map_pages(kSize);
   if (!memory || mprotect(memory.get(), kGuardSize, PROT_NONE) != 0) {
@@ -113,9 +99,10 @@ void run_in_process(u64 start, std::span<const std::string> arguments, Device* d
     return;
   }
   explain_faults_on(memory.get() + kGuardSize + kStackSize);
+  if (launcher != nullptr) launcher->watch_exit();
 
   const std::vector<u64> words = initial_stack(arguments);
-  RuntimeHooks hooks{exit_through_libc, start_libc_thread, launch_on_device, device};
+  RuntimeHooks hooks{exit_through_libc, start_libc_thread, launch_on_device, launcher};
   ucontext_t context{};
   getcontext(&context);
   context.uc_stack = {.ss_sp = memory.get() + kGuardSize, .ss_size = kStackSize};

@@ -4,13 +4,13 @@
 #include <span>
 #include <string>
 
-#include "ir/device/device.h"
+#include "runtime/host/compute/launcher.h"
 #include "support/diagnostics.h"
 
 namespace nx {
 
 // Calls the runtime's `start`, which is at that address, on a guarded stack of its own. The process ends with the
-// program, so this returns only after an error. `device` serves `launch`, and may be null if there is none.
-void run_in_process(u64 start, std::span<const std::string> arguments, Device* device, Diagnostics& diagnostics);
+// program, so this returns only after an error. `launcher` is null if the program does not launch.
+void run_in_process(u64 start, std::span<const std::string> arguments, Launcher* launcher, Diagnostics& diagnostics);
 
 }  // namespace nx

@@ -11,232 +11,18 @@
 #include <filesystem>
 
 #include "runtime/embedded_scripts.h"
+#include "runtime/host/compute/driver.h"
 #include "runtime/host/process.h"
-#include "runtime/messages.h"
 
 namespace nx {
 namespace {
 
-constexpr u32 kMostBlocksPerAxis = 65535;
-constexpr u64 kMostDispatches = 1 << 16;
+using compute::Buffer;
+using compute::Place;
+using compute::Problem;
+
 constexpr u32 kBindingAlignment = 256;
-constexpr size_t kTransferBytes = size_t{32} << 20;
-
-// What went wrong, if anything.
-using Problem = std::optional<std::string>;
-
-class DawnProcess {
- public:
-  DawnProcess(int socket, int child) : socket_(socket), child_(child) {}
-  ~DawnProcess() {
-    shutdown(socket_.number(), SHUT_RDWR);
-    wait_for_child(child_);
-  }
-
-  Problem ask(std::string_view request, std::span<const u8> bytes, std::string& answer) const {
-    std::array<u32, 2> head{static_cast<u32>(request.size()), static_cast<u32>(bytes.size())};
-    std::string start(reinterpret_cast<const char*>(head.data()), sizeof head);
-    start += request;
-    const bool is_answered = send_all(start.data(), start.size()) && send_all(bytes.data(), bytes.size()) &&
-                             receive_all(head.data(), sizeof head);
-    answer.resize(is_answered ? head[1] : 0);
-    if (!is_answered || !receive_all(answer.data(), answer.size())) return "its Node.js process has ended";
-    return head[0] != 0 ? Problem(answer) : std::nullopt;
-  }
-
-  Problem tell(std::string_view op, u32 id, u64 offset, u64 size, std::span<const u8> bytes = {}) {
-    return ask(fmt::format(R"({{"op":"{}","id":{},"offset":{},"size":{}}})", op, id, offset, size), bytes, answer_);
-  }
-
-  // These two take any part of a buffer that starts at a whole word, and ends at one or at the buffer's end.
-  Problem write(u32 id, u64 offset, std::span<const u8> bytes) {
-    Problem problem;
-    for (size_t done = 0; done < bytes.size() && !problem; done += kTransferBytes)
-      problem = tell("write", id, offset + done, 0, bytes.subspan(done, std::min(kTransferBytes, bytes.size() - done)));
-    return problem;
-  }
-  Problem read(u32 id, u64 offset, std::span<u8> bytes) {
-    for (size_t done = 0; done < bytes.size(); done += kTransferBytes) {
-      if (Problem problem = tell("read", id, offset + done, std::min(kTransferBytes, bytes.size() - done)))
-        return problem;
-      std::memcpy(&bytes[done], answer_.data(), answer_.size());
-    }
-    return std::nullopt;
-  }
-
- private:
-  // Without SIGPIPE.
-  bool send_all(const void* bytes, size_t size) const {
-    for (size_t done = 0; done < size;) {
-      const ssize_t count = send(socket_.number(), static_cast<const char*>(bytes) + done, size - done, MSG_NOSIGNAL);
-      if (count < 0 && errno != EINTR) return false;
-      done += std::max<ssize_t>(count, 0);
-    }
-    return true;
-  }
-  bool receive_all(void* bytes, size_t size) const {
-    for (size_t done = 0; done < size;) {
-      const ssize_t count = recv(socket_.number(), static_cast<char*>(bytes) + done, size - done, 0);
-      if (count == 0 || (count < 0 && errno != EINTR)) return false;
-      done += std::max<ssize_t>(count, 0);
-    }
-    return true;
-  }
-
-  Descriptor socket_;
-  int child_;
-  std::string answer_;
-};
-
-// A buffer of the device, and the host's memory that it stands for.
-struct DawnBuffer {
-  u32 id = 0;
-  std::span<u8> bytes;
-
-  bool holds(std::span<const u8> part) const {
-    return !part.empty() && part.data() >= bytes.data() && part.data() + part.size() <= bytes.data() + bytes.size();
-  }
-};
-
-class WebGpuDevice : public Device {
- public:
-  WebGpuDevice(const Module& module, Shader shader, int socket, int child)
-      : module_(module), shader_(std::move(shader)), dawn_(socket, child) {}
-
-  const Module& module() const override { return module_; }
-
-  bool start(Diagnostics& diagnostics) {
-    std::string name;
-    if (const Problem problem = dawn_.ask(R"({"op":"open"})", {}, name)) {
-      diagnostics.error({}, messages::kNoWebGpu, *problem)
-          .with_fix("install a Vulkan driver and run `npm install --global webgpu`, or use --device interp");
-      return false;
-    }
-    const std::string& code = shader_.code;
-    const Problem problem =
-        dawn_.tell("compile", 0, 0, code.size(), {reinterpret_cast<const u8*>(code.data()), code.size()});
-    if (problem) diagnostics.error({}, messages::kShaderRefused, name, *problem).with_fix("use another --device");
-    return !problem;
-  }
-
-  std::optional<LaunchFault> launch(const Launch& launch) override {
-    std::vector<Bound> slices;
-    TrapRecord record;
-    Problem problem = bind(launch, slices);
-    if (!problem) problem = dispatch(launch, slices, record);
-    for (const Bound& slice : slices) {
-      if (!problem && record.count == 0 && slice.is_copy && slice.is_written) problem = copy_back(slice);
-      if (slice.is_copy) dawn_.tell("destroy", slice.id, 0, 0);
-    }
-    return problem ? fault(*problem) : fault_of(shader_.entries[launch.kernel.index], launch, record);
-  }
-
-  std::optional<LaunchFault> transfer(Transfer kind, std::span<u8> bytes) override {
-    Problem problem;
-    if (kind == Transfer::Create) {
-      residents_.push_back({next_id_++, bytes});
-      problem = dawn_.tell("create", residents_.back().id, 0, bytes.size());
-    } else if (const DawnBuffer* buffer = resident_at(bytes)) {
-      const u32 id = buffer->id;
-      if (kind == Transfer::Upload) problem = dawn_.write(id, 0, buffer->bytes);
-      if (kind == Transfer::Download) problem = dawn_.read(id, 0, buffer->bytes);
-      if (kind == Transfer::Destroy) {
-        problem = dawn_.tell("destroy", id, 0, 0);
-        std::erase_if(residents_, [&](const DawnBuffer& other) { return other.id == id; });
-      }
-    }
-    return problem ? fault(*problem) : std::nullopt;
-  }
-
- private:
-  struct Bound {
-    u32 id = 0;
-    u64 offset = 0;
-    std::span<u8> bytes;
-    bool is_written = false;
-    bool is_copy = false;  // in a buffer of its own, for this launch
-  };
-
-  static std::optional<LaunchFault> fault(const std::string& problem) {
-    return LaunchFault{.text = "WebGPU: " + problem};
-  }
-
-  const DawnBuffer* resident_at(std::span<const u8> bytes) const {
-    const auto found = std::ranges::find_if(residents_, [&](const DawnBuffer& buffer) { return buffer.holds(bytes); });
-    return found == residents_.end() ? nullptr : &*found;
-  }
-
-  // WebGPU binds a buffer only at aligned offsets, and not for reading and writing at once. Otherwise it is copied.
-  Problem bind(const Launch& launch, std::vector<Bound>& slices) {
-    for (const KernelParam& param : module_.kernels[launch.kernel].params) {
-      if (!param.is_slice) continue;
-      const std::span<u8> bytes = launch.slices[slices.size()];
-      const DawnBuffer* resident = resident_at(bytes);
-      if (resident != nullptr) {
-        const auto offset = static_cast<u64>(bytes.data() - resident->bytes.data());
-        const auto clashes = [&](const Bound& other) {
-          return other.id == resident->id && other.is_written != param.is_written;
-        };
-        if (offset % kBindingAlignment == 0 && std::ranges::none_of(slices, clashes)) {
-          slices.push_back({resident->id, offset, bytes, param.is_written});
-          continue;
-        }
-        if (Problem problem = dawn_.read(resident->id, 0, resident->bytes)) return problem;
-      }
-      const u32 id = next_id_++;
-      if (Problem problem = dawn_.tell("create", id, 0, bytes.size()))
-        return fmt::format("the slice for `{}`: {}", module_.names[param.name], *problem);
-      slices.push_back({id, 0, bytes, param.is_written, true});
-      if (Problem problem = dawn_.write(id, 0, bytes)) return problem;
-    }
-    return std::nullopt;
-  }
-
-  Problem copy_back(const Bound& slice) {
-    const DawnBuffer* resident = resident_at(slice.bytes);
-    Problem problem = resident != nullptr ? dawn_.read(resident->id, 0, resident->bytes) : std::nullopt;
-    if (!problem) problem = dawn_.read(slice.id, 0, slice.bytes);
-    return problem || resident == nullptr ? problem : dawn_.write(resident->id, 0, resident->bytes);
-  }
-
-  Problem dispatch(const Launch& launch, std::span<const Bound> slices, TrapRecord& record) {
-    u64 dispatch_count = 1;
-    for (const u32 count : launch.blocks) dispatch_count *= (count + kMostBlocksPerAxis - 1) / kMostBlocksPerAxis;
-    if (dispatch_count > kMostDispatches) return "the grid is too large";
-    const Kernel& kernel = module_.kernels[launch.kernel];
-    std::vector<u8> uniforms;
-    std::vector<std::string> dispatches;
-    for (const GridRecord& grid : split_grid(launch.blocks, kMostBlocksPerAxis)) {
-      const size_t start = uniforms.size();
-      uniforms.resize(start + align_up(argument_buffer_bytes(kernel), kBindingAlignment));
-      std::ranges::copy(launch.arguments, &uniforms[start]);
-      std::memcpy(&uniforms[start + grid_offset(kernel)], &grid, sizeof grid);
-      const auto count = [&](size_t axis) {
-        return std::min(grid.blocks[axis] - grid.first[axis], kMostBlocksPerAxis);
-      };
-      dispatches.push_back(fmt::format("[{},{},{}]", count(0), count(1), count(2)));
-    }
-    std::vector<std::string> places;
-    for (const Bound& slice : slices) {
-      places.push_back(fmt::format(R"({{"id":{},"offset":{},"size":{},"written":{}}})", slice.id, slice.offset,
-                                   slice.bytes.size(), slice.is_written));
-    }
-    const std::string request =
-        fmt::format(R"({{"op":"launch","entry":"{}","argumentBytes":{},"slices":[{}],"dispatches":[{}]}})",
-                    shader_.entries[launch.kernel.index].name, argument_buffer_bytes(kernel), fmt::join(places, ","),
-                    fmt::join(dispatches, ","));
-    std::string answer;
-    Problem problem = dawn_.ask(request, uniforms, answer);
-    if (!problem) answer.copy(reinterpret_cast<char*>(&record), sizeof record);
-    return problem;
-  }
-
-  const Module& module_;
-  Shader shader_;
-  DawnProcess dawn_;
-  std::vector<DawnBuffer> residents_;
-  u32 next_id_ = 0;
-};
+constexpr size_t kBatchBytes = size_t{32} << 20;
 
 // Dawn and the drivers print warnings, which are not the program's output.
 int become_dawn(int socket) {
@@ -248,20 +34,201 @@ int become_dawn(int socket) {
   return become_tool(command);
 }
 
+class DawnProcess {
+ public:
+  DawnProcess() = default;
+  DawnProcess(const DawnProcess&) = delete;
+  DawnProcess& operator=(const DawnProcess&) = delete;
+  ~DawnProcess() {
+    if (!socket_) return;
+    shutdown(socket_->number(), SHUT_RDWR);
+    wait_for_child(child_);
+  }
+
+  Problem start() {
+    std::array<int, 2> sockets{};
+    if (!is_program_installed("node")) return "`node` is not installed";
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) return std::strerror(errno);
+    child_ = start_child([&] { return become_dawn(sockets[1]); });
+    close(sockets[1]);
+    socket_.emplace(sockets[0]);
+    return std::nullopt;
+  }
+
+  Problem ask(std::string_view commands, std::string_view bytes, std::string& answer) const {
+    const std::string text = fmt::format("[{}]", commands);
+    std::array<u32, 2> head{static_cast<u32>(text.size()), static_cast<u32>(bytes.size())};
+    const std::string request =
+        fmt::format("{}{}{}", std::string_view(reinterpret_cast<const char*>(head.data()), sizeof head), text, bytes);
+    const bool is_answered = send_all(request.data(), request.size()) && receive_all(head.data(), sizeof head);
+    answer.resize(is_answered ? head[1] : 0);
+    if (!is_answered || !receive_all(answer.data(), answer.size())) return "its Node.js process has ended";
+    return head[0] != 0 ? Problem(answer) : std::nullopt;
+  }
+
+ private:
+  // Without SIGPIPE.
+  bool send_all(const void* bytes, size_t size) const {
+    for (size_t done = 0; done < size;) {
+      const ssize_t count = send(socket_->number(), static_cast<const char*>(bytes) + done, size - done, MSG_NOSIGNAL);
+      if (count < 0 && errno != EINTR) return false;
+      done += std::max<ssize_t>(count, 0);
+    }
+    return true;
+  }
+  bool receive_all(void* bytes, size_t size) const {
+    for (size_t done = 0; done < size;) {
+      const ssize_t count = recv(socket_->number(), static_cast<char*>(bytes) + done, size - done, 0);
+      if (count == 0 || (count < 0 && errno != EINTR)) return false;
+      done += std::max<ssize_t>(count, 0);
+    }
+    return true;
+  }
+
+  std::optional<Descriptor> socket_;
+  int child_ = 0;
+};
+
+// Commands gather in a batch, so that a launch is one trip to the other process.
+class WebGpuDriver final : public compute::Driver {
+ public:
+  Problem open() {
+    if (Problem problem = dawn_.start()) return problem;
+    if (Problem problem = dawn_.ask(R"({"op":"open"})", {}, answer_)) return problem;
+    size_t digits = 0;
+    largest_binding_ = std::stoull(answer_, &digits);
+    name_ = answer_.substr(digits + 1);
+    return std::nullopt;
+  }
+
+  const std::string& name() const { return name_; }
+
+  Problem compile(const Shader& shader) {
+    for (const EntryPoint& entry : shader.entries) entry_names_.push_back(entry.name);
+    return dawn_.ask(R"({"op":"compile"})", shader.code, answer_);
+  }
+
+  compute::Limits limits() const override {
+    return {{65535, 65535, 65535}, kBindingAlignment, largest_binding_, false};
+  }
+  Problem allocate(u64 size, Buffer& buffer) override {
+    buffer = ++last_buffer_;
+    return dawn_.ask(fmt::format(R"({{"op":"create","id":{},"size":{}}})", buffer, size), {}, answer_);
+  }
+  void release(Buffer buffer) override { dawn_.ask(fmt::format(R"({{"op":"destroy","id":{}}})", buffer), {}, answer_); }
+
+  void clear(Buffer buffer, u64 size) override { add("clear", {buffer}, size); }
+  void write(Buffer to, std::span<const u8> bytes) override { write_at({to}, bytes); }
+  void read(Buffer from, std::span<u8> bytes) override { read_at({from}, bytes); }
+
+  // WebGPU copies only whole words. Otherwise the words around both parts pass through the host.
+  void copy(Place to, Place from, u64 size) override {
+    if ((to.offset | from.offset | size) % 4 == 0)
+      return add("copy", to, size, fmt::format(R"(,"from":{{"id":{},"offset":{}}})", from.buffer, from.offset));
+    std::vector<u8> source(from.offset % 4 + size);
+    std::vector<u8> target(align_up(to.offset % 4 + size, 4));
+    read_at({from.buffer, from.offset / 4 * 4}, source);
+    read_at({to.buffer, to.offset / 4 * 4}, target);
+    wait();
+    std::memcpy(&target[to.offset % 4], &source[from.offset % 4], size);
+    write_at({to.buffer, to.offset / 4 * 4}, target);
+  }
+
+  void run(KernelId kernel, std::span<const compute::Binding> bindings,
+           std::span<const compute::Dispatch> dispatches) override {
+    std::vector<std::string> places;
+    for (const auto& [place, size, is_written] : bindings) {
+      places.push_back(fmt::format(R"({{"id":{},"offset":{},"size":{},"written":{}}})", place.buffer, place.offset,
+                                   size, is_written));
+    }
+    const size_t start = sent_.size();
+    std::vector<std::string> grids;
+    for (const auto& [blocks, arguments] : dispatches) {
+      attach(arguments, kBindingAlignment);
+      grids.push_back(fmt::format("[{}]", fmt::join(blocks, ",")));
+    }
+    add("run", {}, sent_.size() - start,
+        fmt::format(R"(,"at":{},"entry":"{}","argumentBytes":{},"bindings":[{}],"grids":[{}])", start,
+                    entry_names_[kernel.index], dispatches[0].arguments.size(), fmt::join(places, ","),
+                    fmt::join(grids, ",")));
+  }
+
+ private:
+  struct Arrival {
+    std::span<u8> bytes;
+    u64 offset = 0;  // in the answer
+  };
+
+  void add(std::string_view op, Place place, u64 size, std::string_view more = "") {
+    commands_ += fmt::format(R"({}{{"op":"{}","id":{},"offset":{},"size":{}{}}})", commands_.empty() ? "" : ",", op,
+                             place.buffer, place.offset, size, more);
+  }
+
+  void attach(std::span<const u8> bytes, u64 padded_to) {
+    sent_.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    sent_.append(align_up(bytes.size(), padded_to) - bytes.size(), '\0');
+  }
+
+  // These two start at a whole word.
+  void write_at(Place to, std::span<const u8> bytes) {
+    for (size_t done = 0; done < bytes.size() && is_ok(); done += kBatchBytes) {
+      const size_t size = std::min(kBatchBytes, bytes.size() - done);
+      if (sent_.size() + size > kBatchBytes) wait();
+      add("write", {to.buffer, to.offset + done}, align_up(size, 4), fmt::format(R"(,"at":{})", sent_.size()));
+      attach(bytes.subspan(done, size), 4);
+    }
+  }
+  void read_at(Place from, std::span<u8> bytes) {
+    for (size_t done = 0; done < bytes.size() && is_ok(); done += kBatchBytes) {
+      const size_t size = std::min(kBatchBytes, bytes.size() - done);
+      if (awaited_bytes_ + size > kBatchBytes) wait();
+      add("read", {from.buffer, from.offset + done}, align_up(size, 4), fmt::format(R"(,"at":{})", awaited_bytes_));
+      arrivals_.push_back({bytes.subspan(done, size), awaited_bytes_});
+      awaited_bytes_ += align_up(size, 4);
+    }
+  }
+
+  void wait() override {
+    if (is_ok() && !commands_.empty() && note(dawn_.ask(commands_, sent_, answer_))) {
+      for (const auto& [bytes, offset] : arrivals_) std::memcpy(bytes.data(), &answer_[offset], bytes.size());
+    }
+    commands_.clear();
+    sent_.clear();
+    arrivals_.clear();
+    awaited_bytes_ = 0;
+  }
+
+  DawnProcess dawn_;
+  std::string name_;
+  u64 largest_binding_ = 0;
+  std::vector<std::string> entry_names_;
+  Buffer last_buffer_ = 0;
+  // The batch.
+  std::string commands_;
+  std::string sent_;
+  std::vector<Arrival> arrivals_;
+  u64 awaited_bytes_ = 0;
+  std::string answer_;
+};
+
 }  // namespace
 
-std::unique_ptr<Device> open_webgpu(const Module& module, Shader shader, Diagnostics& diagnostics) {
-  std::array<int, 2> sockets{};
-  const bool has_node = is_program_installed("node");
-  if (!has_node || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) {
-    diagnostics.error({}, messages::kNoWebGpu, has_node ? std::strerror(errno) : "`node` is not installed")
-        .with_fix("install Node.js 18 or later (Debian's package is `nodejs`), or use --device interp");
-    return nullptr;
+OpenedDevice open_webgpu(Shader shader) {
+  auto driver = std::make_unique<WebGpuDriver>();
+  if (const Problem problem = driver->open()) {
+    return {Complaint(messages::kNoWebGpu, *problem)
+                .with_fix("install Node.js 18 or later and a Vulkan driver, and run `npm install --global webgpu`; or "
+                          "use another --device")};
   }
-  const int child = start_child([&] { return become_dawn(sockets[1]); });
-  close(sockets[1]);
-  auto device = std::make_unique<WebGpuDevice>(module, std::move(shader), sockets[0], child);
-  return device->start(diagnostics) ? std::move(device) : nullptr;
+  if (const Problem problem = driver->compile(shader))
+    return {Complaint(messages::kShaderRefused, driver->name(), *problem).with_fix("use another --device")};
+  return {.device = compute::make_driven_device("WebGPU", std::move(shader), std::move(driver))};
+}
+
+DeviceList list_webgpu_devices() {
+  WebGpuDriver driver;
+  const Problem problem = driver.open();
+  return problem ? DeviceList{.problem = *problem} : DeviceList{{driver.name()}};
 }
 
 }  // namespace nx

@@ -1,5 +1,6 @@
-// runtime/host/webgpu_host.cjs: serves webgpu.cpp with Dawn. A request is two sizes, JSON and bytes. A reply is a flag
-// that is 1 for an error, a size, and bytes or the error's text. Sizes are little-endian 32-bit numbers.
+// runtime/host/webgpu_host.cjs: serves webgpu.cpp with Dawn. A request is two sizes, a JSON list of commands, and bytes.
+// A reply is a flag that is 1 for an error, a size, and the bytes that were read or the error's text. Sizes are
+// little-endian 32-bit numbers. A command's `at` is where its bytes start, in the request or in the reply.
 /// <reference types="webgpu" />
 'use strict';
 const fs = require('node:fs');
@@ -11,7 +12,6 @@ const socket = Number(process.argv[1]);
 const compiler = process.argv[2];
 const swiftShaderDriver = '/usr/lib/chromium/vk_swiftshader_icd.json';
 const raisedLimits = /^max(Compute|StorageBuffer|Buffer)/;
-const trapRecordBytes = 24;
 
 /** @type {GPU[]} Dawn ends when these are collected. */
 const instances = [];
@@ -21,22 +21,16 @@ let device;
 let lossReason;
 /** @type {GPUShaderModule} */
 let shader;
-/** @type {Map<string, GPUComputePipeline>} */
-const pipelines = new Map();
+/** @type {Map<string, Kernel>} */
+const kernels = new Map();
 /** @type {Map<number, GPUBuffer>} */
 const buffers = new Map();
-/** @type {{uniforms?: GPUBuffer, trap?: GPUBuffer, staging?: GPUBuffer}} Kept from one request to the next. */
+/** @type {{uniforms?: GPUBuffer, staging?: GPUBuffer}} Kept from one request to the next. */
 const scratch = {};
 
 /** @param {number} size */
-const wholeWords = (size) => Math.ceil(size / 4) * 4;
-
-/**
- * Padded with zeros to whole words.
- * @param {number} size
- */
 function receive(size) {
-  const bytes = new Uint8Array(wholeWords(size));
+  const bytes = new Uint8Array(size);
   for (let done = 0; done < size;) {
     const count = fs.readSync(socket, bytes, done, Math.min(size - done, 1 << 30), null);
     if (count === 0) process.exit(0);
@@ -78,6 +72,7 @@ function requestAdapter(dawn) {
   return instances[instances.length - 1].requestAdapter({ powerPreference: 'high-performance' });
 }
 
+// Gives the size of the largest binding, a space, and the name.
 async function open() {
   const dawn = await loadDawn();
   Object.assign(globalThis, dawn.globals);
@@ -97,7 +92,7 @@ async function open() {
     requiredFeatures: adapter.features.has('subgroups') ? ['subgroups'] : [],
   });
   device.lost.then((loss) => (lossReason = loss.message));
-  return Buffer.from(adapter.info.device || adapter.info.description);
+  return Buffer.from(`${device.limits.maxStorageBufferBindingSize} ${adapter.info.device || adapter.info.description}`);
 }
 
 /**
@@ -116,96 +111,131 @@ function scratchBuffer(name, size, usage) {
 const bufferOf = (id) => /** @type {GPUBuffer} */ (buffers.get(id));
 
 /**
- * Submits the commands, and then reads.
- * @param {GPUCommandEncoder} encoder
- * @param {GPUBuffer} buffer
- * @param {number} offset
- * @param {number} size
+ * @typedef {{id: number, offset: number, size: number}} Place
+ * @typedef {{entry: string, argumentBytes: number, bindings: (Place & {written: boolean})[], grids: number[][]}} Run
+ * @typedef {{op: string, at: number, from: Place} & Place & Run} Command
+ * @typedef {{pipeline: GPUComputePipeline, layout: GPUBindGroupLayout, group?: GPUBindGroup, groupKey?: string}} Kernel
  */
-async function readBack(encoder, buffer, offset, size) {
-  const staging = scratchBuffer('staging', wholeWords(size), GPUBufferUsage.MAP_READ);
-  encoder.copyBufferToBuffer(buffer, offset, staging, 0, wholeWords(size));
-  device.queue.submit([encoder.finish()]);
-  await staging.mapAsync(GPUMapMode.READ, 0, wholeWords(size));
-  const bytes = new Uint8Array(staging.getMappedRange(0, wholeWords(size)).slice(0, size));
-  staging.unmap();
-  return bytes;
-}
 
 /**
- * @typedef {{id: number, offset: number, size: number}} Place
- * @typedef {{entry: string, slices: (Place & {written: boolean})[], dispatches: number[][], argumentBytes: number}} Launch
+ * @param {Run} run
+ * @returns {Kernel}
  */
-
-/** @param {Launch} launch */
-function makePipeline({ entry, slices }) {
+function makeKernel({ entry, bindings }) {
   /** @type {GPUBufferBindingType[]} */
-  const types = ['uniform', 'storage'];
-  for (const { written } of slices) types.push(written ? 'storage' : 'read-only-storage');
+  const types = ['uniform'];
+  for (const { written } of bindings) types.push(written ? 'storage' : 'read-only-storage');
   const entries = types.map((type, binding) => ({
     binding,
     visibility: GPUShaderStage.COMPUTE,
     buffer: { type, hasDynamicOffset: type === 'uniform' },
   }));
-  const layout = device.createPipelineLayout({ bindGroupLayouts: [device.createBindGroupLayout({ entries })] });
-  const pipeline = device.createComputePipeline({ layout, compute: { module: shader, entryPoint: entry } });
-  pipelines.set(entry, pipeline);
-  return pipeline;
+  const layout = device.createBindGroupLayout({ entries });
+  const pipeline = device.createComputePipeline({
+    layout: device.createPipelineLayout({ bindGroupLayouts: [layout] }),
+    compute: { module: shader, entryPoint: entry },
+  });
+  const kernel = { pipeline, layout };
+  kernels.set(entry, kernel);
+  return kernel;
 }
 
 /**
- * Gives the trap record.
- * @param {Launch} launch
+ * A kernel is mostly launched on the same buffers as the last time. The uniforms' buffer changes only by growing.
+ * @param {Kernel} kernel
+ * @param {Run} run
+ * @param {GPUBuffer} uniforms
+ */
+function bindGroupFor(kernel, { bindings, argumentBytes }, uniforms) {
+  const key = JSON.stringify([uniforms.size, bindings]);
+  if (kernel.groupKey !== key) {
+    const resources = [
+      { buffer: uniforms, size: argumentBytes },
+      ...bindings.map(({ id, offset, size }) => ({ buffer: bufferOf(id), offset, size })),
+    ];
+    const entries = resources.map((resource, binding) => ({ binding, resource }));
+    kernel.group = device.createBindGroup({ layout: kernel.layout, entries });
+    kernel.groupKey = key;
+  }
+  return kernel.group;
+}
+
+/**
+ * @param {GPUCommandEncoder} encoder
+ * @param {Command} run
  * @param {Uint8Array<ArrayBuffer>} bytes The uniforms of each dispatch, each at a multiple of 256.
  */
-function runKernel(launch, bytes) {
-  const pipeline = pipelines.get(launch.entry) ?? makePipeline(launch);
+function runKernel(encoder, run, bytes) {
+  const kernel = kernels.get(run.entry) ?? makeKernel(run);
   const uniforms = scratchBuffer('uniforms', bytes.length, GPUBufferUsage.UNIFORM);
-  const trap = scratchBuffer('trap', trapRecordBytes, GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC);
   device.queue.writeBuffer(uniforms, 0, bytes);
-  const resources = [
-    { buffer: uniforms, size: launch.argumentBytes },
-    { buffer: trap },
-    ...launch.slices.map(({ id, offset, size }) => ({ buffer: bufferOf(id), offset, size: wholeWords(size || 1) })),
-  ];
-  const entries = resources.map((resource, binding) => ({ binding, resource }));
-  const group = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
-  const encoder = device.createCommandEncoder();
-  encoder.clearBuffer(trap);
+  const group = bindGroupFor(kernel, run, uniforms);
   const pass = encoder.beginComputePass();
-  pass.setPipeline(pipeline);
-  launch.dispatches.forEach(([x, y, z], index) => {
-    pass.setBindGroup(0, group, [(index * bytes.length) / launch.dispatches.length]);
+  pass.setPipeline(kernel.pipeline);
+  run.grids.forEach(([x, y, z], index) => {
+    pass.setBindGroup(0, group, [(index * bytes.length) / run.grids.length]);
     pass.dispatchWorkgroups(x, y, z);
   });
   pass.end();
-  return readBack(encoder, trap, 0, trapRecordBytes);
 }
 
 /** @param {Place} place */
 function createBuffer({ id, size }) {
-  const most = Math.min(device.limits.maxBufferSize, device.limits.maxStorageBufferBindingSize);
-  if (size > most) throw new Error(`${size} bytes are over the device's limit of ${most} for a buffer`);
+  const most = device.limits.maxBufferSize;
+  if (size > most) throw new Error(`a buffer of the device has ${most} at most`);
   const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST;
-  buffers.set(id, device.createBuffer({ size: wholeWords(size || 1), usage }));
+  buffers.set(id, device.createBuffer({ size, usage }));
+}
+
+// Commands that have not been submitted yet.
+class Batch {
+  /** @type {GPUCommandEncoder | undefined} */
+  #encoder;
+
+  get encoder() {
+    return (this.#encoder ??= device.createCommandEncoder());
+  }
+
+  submit() {
+    if (this.#encoder) device.queue.submit([this.#encoder.finish()]);
+    this.#encoder = undefined;
+  }
 }
 
 /**
- * @param {{op: string} & Place & Launch} request
+ * @param {Command[]} commands
  * @param {Uint8Array<ArrayBuffer>} bytes
  */
-async function serve(request, bytes) {
-  const { op, id, offset, size } = request;
-  if (op === 'launch') return runKernel(request, bytes);
-  if (op === 'read') return readBack(device.createCommandEncoder(), bufferOf(id), offset, size);
-  if (op === 'compile') shader = device.createShaderModule({ code: Buffer.from(bytes.buffer, 0, size).toString() });
-  if (op === 'create') createBuffer(request);
-  if (op === 'write') device.queue.writeBuffer(bufferOf(id), offset, bytes);
-  if (op === 'destroy') {
-    bufferOf(id).destroy();
-    buffers.delete(id);
+async function serve(commands, bytes) {
+  const readBytes = commands.reduce((sum, { op, size }) => sum + (op === 'read' ? size : 0), 0);
+  const staging = scratchBuffer('staging', readBytes, GPUBufferUsage.MAP_READ);
+  const batch = new Batch();
+  for (const command of commands) {
+    const { op, id, offset, size, at, from } = command;
+    if (op === 'compile') shader = device.createShaderModule({ code: Buffer.from(bytes.buffer).toString() });
+    if (op === 'create') createBuffer(command);
+    if (op === 'clear') batch.encoder.clearBuffer(bufferOf(id), offset, size);
+    if (op === 'copy') batch.encoder.copyBufferToBuffer(bufferOf(from.id), from.offset, bufferOf(id), offset, size);
+    if (op === 'read') batch.encoder.copyBufferToBuffer(bufferOf(id), offset, staging, at, size);
+    if (op === 'run') runKernel(batch.encoder, command, bytes.subarray(at, at + size));
+    if (op === 'write') {
+      batch.submit(); // or the write would overtake it
+      device.queue.writeBuffer(bufferOf(id), offset, bytes.subarray(at, at + size));
+    }
+    if (op === 'destroy') {
+      bufferOf(id).destroy();
+      buffers.delete(id);
+    }
   }
-  return new Uint8Array();
+  batch.submit();
+  if (readBytes === 0) {
+    if (commands.some(({ op }) => op === 'run' || op === 'write')) await device.queue.onSubmittedWorkDone();
+    return new Uint8Array();
+  }
+  await staging.mapAsync(GPUMapMode.READ, 0, readBytes);
+  const answer = new Uint8Array(staging.getMappedRange(0, readBytes).slice(0));
+  staging.unmap();
+  return answer;
 }
 
 /**
@@ -228,10 +258,10 @@ async function inErrorScopes(work) {
 async function main() {
   for (;;) {
     const [textSize, size] = new Uint32Array(receive(8).buffer);
-    const request = JSON.parse(Buffer.from(receive(textSize).buffer, 0, textSize).toString());
+    const commands = JSON.parse(Buffer.from(receive(textSize).buffer).toString());
     const bytes = receive(size);
     try {
-      reply(false, await (request.op === 'open' ? open() : inErrorScopes(() => serve(request, bytes))));
+      reply(false, await (commands[0].op === 'open' ? open() : inErrorScopes(() => serve(commands, bytes))));
     } catch (error) {
       reply(true, Buffer.from(/** @type {Error} */ (error).message.trim()));
     }

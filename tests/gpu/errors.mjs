@@ -34,4 +34,4 @@ fails(
   /WebGPU: .*workgroup storage/,
 );
 const huge = `import "std/mem.nx"\n${kernel('out[0] = 1')}func main() { launch(k, 1, alloc<u32>(1 << 30)) }\n`;
-fails(launch, huge, 101, /a\.nx:6:\d+: trap: .*the slice for `out`: 4294967296 bytes are over the device's limit/);
+fails(launch, huge, 101, /a\.nx:6:\d+: trap: .*the slice for `out` has 4294967296 bytes, and the device binds/);

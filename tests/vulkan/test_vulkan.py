@@ -119,7 +119,7 @@ class Vulkan(unittest.TestCase):
         if "none has `SwiftShader`" in done.stderr:
             self.skipTest("this machine has a GPU, which may well have that much memory")
         self.assertEqual(done.returncode, 101, done.stderr)
-        self.assertIn("cannot allocate 4294967296 bytes: the device is out of memory", done.stderr)
+        self.assertIn("cannot allocate 4294967296 bytes for a buffer: the device is out of memory", done.stderr)
 
     def test_glslang_is_missing_or_refuses(self) -> None:
         command = (NXC, "run", "--device", "vulkan-glsl", str(self.program()))

@@ -186,6 +186,7 @@ class CommandLineParser {
     command.add_flag("--interp", spellings_.interpret, "Use the IR interpreter, which checks every access");
     command.add_option("--lanes", line_.options.lanes, "The size of a subgroup on the device `interp`")
         ->check(CLI::IsMember({4, 8, 16, 32, 64}));
+    command.add_flag("--time-kernels", line_.options.time_kernels, "Show how long each kernel ran, at the end");
     add_vlen_option(command);
   }
 

@@ -1,20 +1,19 @@
 // runtime/host/compute/compute.h: the devices `cuda` and `opencl`, in this process. Their drivers load at run time.
 #pragma once
 
-#include "ir/device/shader.h"
-#include "support/diagnostics.h"
+#include "runtime/host/compute/opened_device.h"
 
 namespace nx {
 
-// The shader is PTX. It takes the driver's first device. Null after an error.
-std::unique_ptr<Device> open_cuda(const Module& module, Shader shader, Diagnostics& diagnostics);
+// The shader is PTX. It takes the driver's first device.
+OpenedDevice open_cuda(Shader shader);
 // The same for CUDA C, which NVRTC compiles.
-std::unique_ptr<Device> open_cuda_c(const Module& module, Shader shader, Diagnostics& diagnostics);
+OpenedDevice open_cuda_c(Shader shader);
 // The shader is OpenCL C. It prefers a GPU, among the devices whose name holds the value of NX_OPENCL_DEVICE.
-std::unique_ptr<Device> open_opencl(const Module& module, Shader shader, Diagnostics& diagnostics);
+OpenedDevice open_opencl(Shader shader);
 
-// A line for each device, the best first.
-std::vector<std::string> list_cuda_devices();
-std::vector<std::string> list_opencl_devices();
+DeviceList list_cuda_devices();
+DeviceList list_cuda_c_devices();
+DeviceList list_opencl_devices();
 
 }  // namespace nx

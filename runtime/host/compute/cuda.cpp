@@ -3,7 +3,7 @@
 
 #include "runtime/host/compute/compute.h"
 #include "runtime/host/compute/driver.h"
-#include "runtime/messages.h"
+#include "runtime/host/compute/library.h"
 
 namespace nx::compute {
 namespace {
@@ -18,7 +18,7 @@ struct CudaApi {
   int (*get_name)(char*, int, int) = library["cuDeviceGetName"];
   int (*retain_context)(void**, int) = library["cuDevicePrimaryCtxRetain"];
   int (*set_context)(void*) = library["cuCtxSetCurrent"];
-  int (*load_module)(void**, const void*, u32, const int*, const u64*) = library["cuModuleLoadDataEx"];
+  int (*load_module)(void**, const void*, u32, const int*, u64*) = library["cuModuleLoadDataEx"];
   int (*unload_module)(void*) = library["cuModuleUnload"];
   int (*get_function)(void**, void*, const char*) = library["cuModuleGetFunction"];
   int (*allocate)(u64*, size_t) = library["cuMemAlloc_v2"];
@@ -28,6 +28,11 @@ struct CudaApi {
   int (*read)(void*, u64, size_t) = library["cuMemcpyDtoH_v2"];
   int (*copy)(u64, u64, size_t) = library["cuMemcpyDtoD_v2"];
   int (*launch)(void*, u32, u32, u32, u32, u32, u32, u32, void*, void**, void**) = library["cuLaunchKernel"];
+  int (*synchronize)() = library["cuCtxSynchronize"];
+  int (*create_event)(void**, u32) = library["cuEventCreate"];
+  int (*destroy_event)(void*) = library["cuEventDestroy_v2"];
+  int (*record_event)(void*, void*) = library["cuEventRecord"];
+  int (*elapsed_ms)(float*, void*, void*) = library["cuEventElapsedTime"];
 
   Problem check(int result) const {
     if (result == 0) return std::nullopt;
@@ -46,10 +51,13 @@ struct CudaApi {
   }
 };
 
-class CudaDriver : public Driver {
+// All its work is on the default stream, which keeps it in order.
+class CudaDriver final : public Driver {
  public:
-  explicit CudaDriver(const Module& module) : module_(module) {}
   ~CudaDriver() override {
+    for (void* event : {started_, ended_}) {
+      if (event != nullptr) api_.destroy_event(event);
+    }
     if (code_ != nullptr) api_.unload_module(code_);
   }
 
@@ -58,59 +66,81 @@ class CudaDriver : public Driver {
     Problem problem = api_.start();
     if (!problem) problem = api_.check(api_.get_device(&device, 0));
     if (!problem) problem = api_.check(api_.retain_context(&context_, device));
-    return problem ? problem : api_.check(api_.set_context(context_));
+    if (!problem) problem = api_.check(api_.set_context(context_));
+    if (!problem) problem = api_.check(api_.create_event(&started_, 0));
+    return problem ? problem : api_.check(api_.create_event(&ended_, 0));
   }
 
   Problem compile(const Shader& shader) {
     constexpr std::array kLogAndItsSize{5, 6};
     std::array<char, 4096> log{};
-    const std::array<u64, 2> values{reinterpret_cast<u64>(log.data()), log.size() - 1};
+    std::array<u64, 2> values{reinterpret_cast<u64>(log.data()), log.size() - 1};
     if (const Problem problem =
             api_.check(api_.load_module(&code_, shader.code.c_str(), 2, kLogAndItsSize.data(), values.data())))
-      return log[0] != 0 ? log.data() : problem;
+      return log[0] != 0 ? fmt::format("{}\n{}", *problem, log.data()) : problem;
     for (const EntryPoint& entry : shader.entries) {
-      if (Problem problem = api_.check(api_.get_function(&functions_.emplace_back(), code_, entry.name.c_str())))
-        return problem;
+      void* function = nullptr;
+      if (Problem problem = api_.check(api_.get_function(&function, code_, entry.name.c_str()))) return problem;
+      kernels_.push_back({function, shader.layouts[entry.kernel.index].threads});
     }
     return std::nullopt;
   }
 
   std::string name() const { return api_.name_of(0); }
 
+  Limits limits() const override { return {.blocks = {INT32_MAX, 65535, 65535}, .binding_alignment = 16}; }
   void attach_thread() override { api_.set_context(context_); }
-  bool can_bind_at(u64 offset) const override { return offset % 16 == 0; }
-  Problem allocate(u64 size, Buffer& buffer) override {
-    const Problem problem = api_.check(api_.allocate(&buffer, size));
-    return problem ? problem : api_.check(api_.fill(buffer, 0, size));
-  }
+  Problem allocate(u64 size, Buffer& buffer) override { return api_.check(api_.allocate(&buffer, size)); }
   void release(Buffer buffer) override { api_.release(buffer); }
-  Problem write(Buffer to, std::span<const u8> bytes) override {
-    return api_.check(api_.write(to, bytes.data(), bytes.size()));
-  }
-  Problem read(Buffer from, std::span<u8> bytes) override {
-    return api_.check(api_.read(bytes.data(), from, bytes.size()));
-  }
-  Problem copy(Place to, Place from, u64 size) override {
-    return api_.check(api_.copy(to.buffer + to.offset, from.buffer + from.offset, size));
+
+  void clear(Buffer buffer, u64 size) override { command(api_.fill, buffer, u8{0}, size); }
+  void write(Buffer to, std::span<const u8> bytes) override { command(api_.write, to, bytes.data(), bytes.size()); }
+  void read(Buffer from, std::span<u8> bytes) override { command(api_.read, bytes.data(), from, bytes.size()); }
+  void copy(Place to, Place from, u64 size) override {
+    command(api_.copy, to.buffer + to.offset, from.buffer + from.offset, size);
   }
 
-  Problem run(const Dispatch& dispatch) override {
-    std::vector<u64> addresses;
-    for (const Place& place : dispatch.places) addresses.push_back(place.buffer + place.offset);
-    std::vector<void*> params{dispatch.arguments.data()};
-    for (u64& address : addresses) params.push_back(&address);
-    const std::array<u32, 3>& blocks = dispatch.blocks;
-    const auto [x, y, z] = module_.kernels[dispatch.kernel].threads;
-    return api_.check(api_.launch(functions_[dispatch.kernel.index], blocks[0], blocks[1], blocks[2], x, y, z, 0,
-                                  nullptr, params.data(), nullptr));
+  void run(KernelId id, std::span<const Binding> bindings, std::span<const Dispatch> dispatches) override {
+    addresses_.clear();
+    for (const Binding& binding : bindings) addresses_.push_back(binding.place.buffer + binding.place.offset);
+    params_.assign(1, nullptr);
+    for (u64& address : addresses_) params_.push_back(&address);
+    const auto& [function, threads] = kernels_[id.index];
+    command(api_.record_event, started_, nullptr);
+    for (const auto& [blocks, arguments] : dispatches) {
+      params_[kArgumentsBinding] = arguments.data();
+      command(api_.launch, function, blocks[0], blocks[1], blocks[2], threads[0], threads[1], threads[2], 0, nullptr,
+              params_.data(), nullptr);
+    }
+    command(api_.record_event, ended_, nullptr);
+  }
+
+  std::optional<u64> nanoseconds() override {
+    float ms = 0;
+    if (api_.elapsed_ms(&ms, started_, ended_) != 0) return std::nullopt;
+    return static_cast<u64>(ms * 1e6);
   }
 
  private:
-  const Module& module_;
+  struct CompiledKernel {
+    void* function = nullptr;
+    std::array<u32, 3> threads{};
+  };
+
+  void command(auto function, auto... arguments) {
+    if (is_ok()) note(api_.check(function(arguments...)));
+  }
+
+  void wait() override { command(api_.synchronize); }
+
   CudaApi api_;
   void* context_ = nullptr;
   void* code_ = nullptr;
-  std::vector<void*> functions_;
+  void* started_ = nullptr;
+  void* ended_ = nullptr;
+  std::vector<CompiledKernel> kernels_;
+  std::vector<u64> addresses_;
+  std::vector<void*> params_;
 };
 
 struct NvrtcApi {
@@ -144,41 +174,42 @@ struct NvrtcApi {
 
 namespace nx {
 
-std::unique_ptr<Device> open_cuda(const Module& module, Shader shader, Diagnostics& diagnostics) {
-  auto driver = std::make_unique<compute::CudaDriver>(module);
+OpenedDevice open_cuda(Shader shader) {
+  auto driver = std::make_unique<compute::CudaDriver>();
   if (const compute::Problem problem = driver->start()) {
-    diagnostics.error({}, messages::kNoComputeDevice, "CUDA", *problem)
-        .with_fix("install NVIDIA's driver on a machine with one of its GPUs, or use another --device");
-    return nullptr;
+    return {Complaint(messages::kNoComputeDevice, "CUDA", *problem)
+                .with_fix("install NVIDIA's driver on a machine with one of its GPUs, or use another --device")};
   }
-  if (const compute::Problem problem = driver->compile(shader)) {
-    diagnostics.error({}, messages::kShaderRefused, driver->name(), *problem).with_fix("use another --device");
-    return nullptr;
-  }
-  return compute::make_driven_device("CUDA", module, std::move(shader.entries), std::move(driver));
+  if (const compute::Problem problem = driver->compile(shader))
+    return {Complaint(messages::kShaderRefused, driver->name(), *problem).with_fix("use another --device")};
+  std::string name = "CUDA on " + driver->name();
+  return {.device = compute::make_driven_device(std::move(name), std::move(shader), std::move(driver))};
 }
 
-std::unique_ptr<Device> open_cuda_c(const Module& module, Shader shader, Diagnostics& diagnostics) {
+OpenedDevice open_cuda_c(Shader shader) {
   const compute::NvrtcApi nvrtc;
   if (nvrtc.library.problem()) {
-    diagnostics.error({}, messages::kNoComputeDevice, "CUDA C", *nvrtc.library.problem())
-        .with_fix("put the CUDA toolkit's libraries in LD_LIBRARY_PATH, or use --device cuda");
-    return nullptr;
+    return {Complaint(messages::kNoComputeDevice, "CUDA C", *nvrtc.library.problem())
+                .with_fix("put the CUDA toolkit's libraries in LD_LIBRARY_PATH, or use --device cuda")};
   }
-  if (const compute::Problem problem = nvrtc.translate(shader.code)) {
-    diagnostics.error({}, messages::kShaderRefused, "cuda-c", *problem).with_fix("use --device cuda");
-    return nullptr;
-  }
-  return open_cuda(module, std::move(shader), diagnostics);
+  if (const compute::Problem problem = nvrtc.translate(shader.code))
+    return {Complaint(messages::kShaderRefused, "cuda-c", *problem).with_fix("use --device cuda")};
+  return open_cuda(std::move(shader));
 }
 
-std::vector<std::string> list_cuda_devices() {
+DeviceList list_cuda_devices() {
   const compute::CudaApi api;
   int count = 0;
-  if (api.start() || api.count_devices(&count) != 0) return {};
-  std::vector<std::string> names(static_cast<size_t>(count));
-  for (int i = 0; i < count; ++i) names[i] = api.name_of(i);
-  return names;
+  compute::Problem problem = api.start();
+  if (!problem) problem = api.check(api.count_devices(&count));
+  DeviceList list{.problem = problem.value_or("the driver has no device")};
+  for (int i = 0; i < count; ++i) list.lines.push_back(api.name_of(i));
+  return list;
+}
+
+DeviceList list_cuda_c_devices() {
+  const compute::Problem problem = compute::NvrtcApi().library.problem();
+  return problem ? DeviceList{.problem = *problem} : list_cuda_devices();
 }
 
 }  // namespace nx

@@ -1,7 +1,9 @@
-// runtime/host/compute/driver.h: the little that differs between CUDA and OpenCL, and a Device made of it.
+// runtime/host/compute/driver.h: the little that differs between Vulkan, CUDA, OpenCL and WebGPU, and a Device made of
+// it.
 #pragma once
 
-#include <dlfcn.h>
+#include <memory>
+#include <utility>
 
 #include "ir/device/shader.h"
 
@@ -9,7 +11,7 @@ namespace nx::compute {
 
 // What went wrong, if anything.
 using Problem = std::optional<std::string>;
-// The driver's own name for some memory of the device.
+// The driver's own name for some memory of the device. It is never 0.
 using Buffer = u64;
 
 struct Place {
@@ -17,60 +19,71 @@ struct Place {
   u64 offset = 0;
 };
 
-struct Dispatch {
-  KernelId kernel;
-  std::array<u32, 3> blocks{};
-  std::span<u8> arguments;        // with the GridRecord
-  std::span<const Place> places;  // the trap record, then the slices
+struct Binding {
+  Place place;
+  u64 size = 0;  // whole words, and at least one
+  bool is_written = false;
 };
 
-// Its calls take effect in order, and those that name the host's memory wait.
+struct Dispatch {
+  std::array<u32, 3> blocks{};
+  std::span<u8> arguments;  // with the GridRecord
+};
+
+struct Limits {
+  std::array<u32, 3> blocks{};  // of one dispatch
+  u64 binding_alignment = 4;
+  u64 largest_binding = ~u64{0};
+  bool can_mix_access = true;  // by binding one buffer for reading alone and for writing at once
+};
+
+// Its commands take effect in order, by the end of `finish`; the host's memory that they name must last until then.
+// After the first failure they do nothing, so a caller need only ask for the problem at the end.
 class Driver {
  public:
+  Driver() = default;
+  Driver(const Driver&) = delete;
+  Driver& operator=(const Driver&) = delete;
   virtual ~Driver() = default;
+
+  virtual Limits limits() const = 0;
   // Before a run of other calls from one thread.
   virtual void attach_thread() {}
-  virtual bool can_bind_at(u64 offset) const = 0;
-  // The memory is zero.
+  // At once, with any contents. `size` is a multiple of 8, and not 0.
   virtual Problem allocate(u64 size, Buffer& buffer) = 0;
+  // No waiting command may name it.
   virtual void release(Buffer buffer) = 0;
-  virtual Problem write(Buffer to, std::span<const u8> bytes) = 0;
-  virtual Problem read(Buffer from, std::span<u8> bytes) = 0;
-  virtual Problem copy(Place to, Place from, u64 size) = 0;
-  virtual Problem run(const Dispatch& dispatch) = 0;
-};
 
-// `api` starts the text of a fault.
-std::unique_ptr<Device> make_driven_device(std::string_view api, const Module& module, std::vector<EntryPoint> entries,
-                                           std::unique_ptr<Driver> driver);
+  // The commands. No size is 0. `write` may spoil the rest of its last word.
+  virtual void clear(Buffer buffer, u64 size) = 0;
+  virtual void write(Buffer to, std::span<const u8> bytes) = 0;
+  virtual void read(Buffer from, std::span<u8> bytes) = 0;
+  virtual void copy(Place to, Place from, u64 size) = 0;
+  // Once at most before each `finish`. The bindings are the trap record's, then the slices'.
+  virtual void run(KernelId kernel, std::span<const Binding> bindings, std::span<const Dispatch> dispatches) = 0;
 
-// A driver's library, which stays loaded: its threads may outlive any use.
-class Library {
- public:
-  explicit Library(const char* name) : handle_(dlopen(name, RTLD_NOW | RTLD_LOCAL)) {
-    if (handle_ == nullptr) problem_ = dlerror();
+  // Gives the first problem since the last time.
+  Problem finish() {
+    wait();
+    return std::exchange(problem_, std::nullopt);
   }
+  // Of the last `run`, once it has finished well.
+  virtual std::optional<u64> nanoseconds() { return std::nullopt; }
 
-  // Converts to a pointer to any function.
-  struct Symbol {
-    void* address;
-    template <typename Function>
-    operator Function*() const {  // NOLINT(google-explicit-constructor): the member that it initialises has the type
-      return reinterpret_cast<Function*>(address);
-    }
-  };
-
-  Symbol operator[](const char* name) {
-    void* address = handle_ != nullptr ? dlsym(handle_, name) : nullptr;
-    if (address == nullptr && !problem_) problem_ = std::string("the driver lacks ") + name;
-    return {address};
+  bool is_ok() const { return !problem_; }
+  // Keeps the first problem, and gives `is_ok`.
+  bool note(Problem problem) {
+    if (is_ok()) problem_ = std::move(problem);
+    return is_ok();
   }
-
-  const Problem& problem() const { return problem_; }
 
  private:
-  void* handle_;
+  virtual void wait() = 0;
+
   Problem problem_;
 };
+
+// `name` starts the text of a fault.
+std::unique_ptr<Device> make_driven_device(std::string name, Shader shader, std::unique_ptr<Driver> driver);
 
 }  // namespace nx::compute

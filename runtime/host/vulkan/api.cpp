@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <optional>
 
 namespace nx::vulkan {
 namespace {
@@ -54,15 +53,18 @@ std::shared_ptr<const Api> open_api(const char* path, std::string& problem) {
   return api;
 }
 
-std::optional<uint32_t> find_compute_family(const Api& api, VkPhysicalDevice handle) {
+bool find_compute_family(Adapter& adapter) {
   uint32_t count = 0;
-  api.GetPhysicalDeviceQueueFamilyProperties(handle, &count, nullptr);
+  adapter.api->GetPhysicalDeviceQueueFamilyProperties(adapter.handle, &count, nullptr);
   std::vector<VkQueueFamilyProperties> families(count);
-  api.GetPhysicalDeviceQueueFamilyProperties(handle, &count, families.data());
+  adapter.api->GetPhysicalDeviceQueueFamilyProperties(adapter.handle, &count, families.data());
   for (uint32_t i = 0; i < count; ++i) {
-    if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0) return i;
+    if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) == 0) continue;
+    adapter.queue_family = i;
+    adapter.timestamp_bits = families[i].timestampValidBits;
+    return true;
   }
-  return std::nullopt;
+  return false;
 }
 
 uint32_t count_lanes(const Api& api, VkPhysicalDevice handle) {
@@ -87,12 +89,15 @@ void add_adapters(const char* path, std::vector<Adapter>& adapters, std::string&
   for (VkPhysicalDevice handle : handles) {
     VkPhysicalDeviceProperties about{};
     api->GetPhysicalDeviceProperties(handle, &about);
-    const std::optional<uint32_t> family = find_compute_family(*api, handle);
-    if (about.apiVersion < VK_API_VERSION_1_1 || !family) continue;
-    const std::string name = about.deviceName;
-    const bool is_old_lavapipe = name.starts_with("llvmpipe") && VK_API_VERSION_MAJOR(about.driverVersion) < 25;
-    adapters.push_back(
-        {api, handle, name, about.deviceType, about.limits, *family, count_lanes(*api, handle), is_old_lavapipe});
+    Adapter adapter{
+        .api = api, .handle = handle, .name = about.deviceName, .type = about.deviceType, .limits = about.limits};
+    if (about.apiVersion < VK_API_VERSION_1_1 || !find_compute_family(adapter)) continue;
+    adapter.identity = fmt::format("{:x} {:x} {:x} ", about.vendorID, about.deviceID, about.driverVersion);
+    adapter.identity.append(std::begin(about.pipelineCacheUUID), std::end(about.pipelineCacheUUID));
+    api->GetPhysicalDeviceFeatures(handle, &adapter.features);
+    adapter.lanes = count_lanes(*api, handle);
+    adapter.cuts_loops_short = adapter.name.starts_with("llvmpipe") && VK_API_VERSION_MAJOR(about.driverVersion) < 25;
+    adapters.push_back(std::move(adapter));
   }
 }
 

@@ -21,7 +21,9 @@ namespace nx::vulkan {
   F(CreateComputePipelines) F(DestroyPipeline) F(CreateDescriptorPool) F(DestroyDescriptorPool) \
   F(AllocateDescriptorSets) F(UpdateDescriptorSets) F(CreateCommandPool) F(DestroyCommandPool) \
   F(AllocateCommandBuffers) F(BeginCommandBuffer) F(EndCommandBuffer) F(CmdCopyBuffer) F(CmdFillBuffer) \
-  F(CmdPipelineBarrier) F(CmdBindPipeline) F(CmdBindDescriptorSets) F(CmdDispatch)
+  F(CmdPipelineBarrier) F(CmdBindPipeline) F(CmdBindDescriptorSets) F(CmdDispatch) \
+  F(GetPhysicalDeviceFeatures) F(CreatePipelineCache) F(DestroyPipelineCache) F(GetPipelineCacheData) \
+  F(CreateQueryPool) F(DestroyQueryPool) F(CmdResetQueryPool) F(CmdWriteTimestamp) F(GetQueryPoolResults)
 // clang-format on
 
 // An instance. Its library stays loaded, since a driver's threads may outlive it.
@@ -42,10 +44,13 @@ struct Adapter {
   std::shared_ptr<const Api> api;
   VkPhysicalDevice handle = VK_NULL_HANDLE;
   std::string name;
+  std::string identity;  // of the device and its driver, as far as compiled code depends on them
   VkPhysicalDeviceType type = VK_PHYSICAL_DEVICE_TYPE_OTHER;
   VkPhysicalDeviceLimits limits{};
+  VkPhysicalDeviceFeatures features{};
   uint32_t queue_family = 0;
-  uint32_t lanes = 0;  // 0 if it lacks a subgroup operation that kernels use
+  uint32_t timestamp_bits = 0;  // 0 if that queue has no clock
+  uint32_t lanes = 0;           // 0 if it lacks a subgroup operation that kernels use
   // Lavapipe before Mesa 25 silently ends a thread's loops after 65,535 iterations in all.
   bool cuts_loops_short = false;
 };

@@ -27,76 +27,90 @@ std::optional<u32> find_memory_type(const Adapter& adapter, u32 allowed, VkMemor
 }  // namespace
 
 Context::Context(Adapter adapter) : adapter_(std::move(adapter)) {
-  open_queue();
-  staging_ = allocate(kStagingBytes, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
-                      VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
+  constexpr VkMemoryPropertyFlags kShared = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
   void* mapped = nullptr;
-  if (is_ok()) check(api().MapMemory(device_, staging_.memory, 0, VK_WHOLE_SIZE, 0, &mapped), "map memory");
+  if (open_queue() && check(make_buffer(kStagingBytes, kShared, VK_MEMORY_PROPERTY_HOST_CACHED_BIT, staging_), "start"))
+    check(api().MapMemory(device_, memories_[staging_], 0, VK_WHOLE_SIZE, 0, &mapped), "map memory");
   staged_ = static_cast<u8*>(mapped);
 }
 
 Context::~Context() {
   if (device_ == VK_NULL_HANDLE) return;
-  release(staging_);
+  for (const auto& [buffer, memory] : memories_) destroy_buffer(handle_of(buffer), memory);
   api().DestroyCommandPool(device_, pool_, nullptr);
   api().DestroyDevice(device_, nullptr);
 }
 
-void Context::open_queue() {
+bool Context::open_queue() {
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                       .queueFamilyIndex = adapter_.queue_family,
                                       .queueCount = 1,
                                       .pQueuePriorities = &priority};
-  const VkDeviceCreateInfo info{
-      .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue};
-  if (!check(api().CreateDevice(adapter_.handle, &info, nullptr, &device_), "start")) return;
+  const VkPhysicalDeviceFeatures features{.shaderFloat64 = adapter_.features.shaderFloat64,
+                                          .shaderInt64 = adapter_.features.shaderInt64,
+                                          .shaderInt16 = adapter_.features.shaderInt16};
+  const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                .queueCreateInfoCount = 1,
+                                .pQueueCreateInfos = &queue,
+                                .pEnabledFeatures = &features};
+  if (!check(api().CreateDevice(adapter_.handle, &info, nullptr, &device_), "start")) return false;
   api().GetDeviceQueue(device_, adapter_.queue_family, 0, &queue_);
   const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                      .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
                                      .queueFamilyIndex = adapter_.queue_family};
-  if (!check(api().CreateCommandPool(device_, &pool, nullptr, &pool_), "start")) return;
+  if (!check(api().CreateCommandPool(device_, &pool, nullptr, &pool_), "start")) return false;
   const VkCommandBufferAllocateInfo commands{
       .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = pool_, .commandBufferCount = 1};
-  check(api().AllocateCommandBuffers(device_, &commands, &commands_), "start");
+  return check(api().AllocateCommandBuffers(device_, &commands, &commands_), "start");
 }
 
 bool Context::check(VkResult result, std::string_view action) {
-  if (result != VK_SUCCESS) fail(fmt::format("cannot {}: {}", action, explain(result)));
-  return is_ok();
+  return result == VK_SUCCESS ? is_ok() : note(fmt::format("cannot {}: {}", action, explain(result)));
 }
 
-void Context::fail(std::string problem) {
-  if (is_ok()) problem_ = std::move(problem);
+compute::Limits Context::limits() const {
+  const VkPhysicalDeviceLimits& limits = adapter_.limits;
+  return {std::to_array(limits.maxComputeWorkGroupCount), std::max<u64>(limits.minStorageBufferOffsetAlignment, 4),
+          limits.maxStorageBufferRange};
 }
 
-Buffer Context::allocate(u64 size) { return allocate(size, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT); }
+compute::Problem Context::allocate(u64 size, Buffer& buffer) {
+  const VkResult result = make_buffer(size, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, buffer);
+  return result == VK_SUCCESS ? std::nullopt : compute::Problem(explain(result));
+}
 
-Buffer Context::allocate(u64 size, VkMemoryPropertyFlags needed, VkMemoryPropertyFlags wished) {
-  Buffer buffer{.size = align_up(std::max<u64>(size, 1), 4)};
-  const std::string action = fmt::format("allocate {} bytes", size);
-  const VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = buffer.size, .usage = kEveryUse};
-  if (!is_ok() || !check(api().CreateBuffer(device_, &info, nullptr, &buffer.handle), action)) return {};
+VkResult Context::make_buffer(u64 size, VkMemoryPropertyFlags needed, VkMemoryPropertyFlags wished, Buffer& buffer) {
+  const VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = kEveryUse};
+  VkBuffer handle = VK_NULL_HANDLE;
+  VkResult result = api().CreateBuffer(device_, &info, nullptr, &handle);
+  if (result != VK_SUCCESS) return result;
   VkMemoryRequirements needs{};
-  api().GetBufferMemoryRequirements(device_, buffer.handle, &needs);
+  api().GetBufferMemoryRequirements(device_, handle, &needs);
   std::optional<u32> type = find_memory_type(adapter_, needs.memoryTypeBits, needed | wished, needs.size);
   if (!type) type = find_memory_type(adapter_, needs.memoryTypeBits, needed, needs.size);
-  const VkMemoryAllocateInfo memory{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+  const VkMemoryAllocateInfo wanted{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
                                     .allocationSize = needs.size,
                                     .memoryTypeIndex = type.value_or(0)};
-  if (check(type ? api().AllocateMemory(device_, &memory, nullptr, &buffer.memory) : VK_ERROR_OUT_OF_DEVICE_MEMORY,
-            action))
-    check(api().BindBufferMemory(device_, buffer.handle, buffer.memory, 0), action);
-  if (!is_ok()) release(buffer);
-  return buffer;
+  VkDeviceMemory memory = VK_NULL_HANDLE;
+  result = type ? api().AllocateMemory(device_, &wanted, nullptr, &memory) : VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  if (result != VK_SUCCESS) memory = VK_NULL_HANDLE;  // a failed call may leave anything there
+  if (result == VK_SUCCESS) result = api().BindBufferMemory(device_, handle, memory, 0);
+  if (result != VK_SUCCESS) {
+    destroy_buffer(handle, memory);
+    return result;
+  }
+  buffer = reinterpret_cast<Buffer>(handle);
+  memories_[buffer] = memory;
+  return result;
 }
 
-void Context::release(Buffer& buffer) const {
-  if (buffer.handle == VK_NULL_HANDLE) return;
-  api().DestroyBuffer(device_, buffer.handle, nullptr);
-  api().FreeMemory(device_, buffer.memory, nullptr);
-  buffer = {};
+void Context::destroy_buffer(VkBuffer handle, VkDeviceMemory memory) const {
+  api().DestroyBuffer(device_, handle, nullptr);
+  api().FreeMemory(device_, memory, nullptr);
 }
+
+void Context::release(Buffer buffer) { destroy_buffer(handle_of(buffer), memories_.extract(buffer).mapped()); }
 
 VkCommandBuffer Context::next_command() {
   const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
@@ -112,40 +126,41 @@ VkCommandBuffer Context::next_command() {
   return commands_;
 }
 
-void Context::clear(const Buffer& buffer) {
-  if (VkCommandBuffer commands = next_command()) api().CmdFillBuffer(commands, buffer.handle, 0, buffer.size, 0);
+void Context::clear(Buffer buffer, u64 size) {
+  if (VkCommandBuffer commands = next_command()) api().CmdFillBuffer(commands, handle_of(buffer), 0, size, 0);
 }
 
 void Context::copy(Place to, Place from, u64 size) {
   const VkBufferCopy region{from.offset, to.offset, size};
-  if (VkCommandBuffer commands = next_command()) api().CmdCopyBuffer(commands, from.buffer, to.buffer, 1, &region);
+  if (VkCommandBuffer commands = next_command())
+    api().CmdCopyBuffer(commands, handle_of(from.buffer), handle_of(to.buffer), 1, &region);
 }
 
 // Gives the offset of that many free bytes.
 u64 Context::stage(u64 size) {
-  if (staged_size_ + size > kStagingBytes) submit();
+  if (staged_size_ + size > kStagingBytes) wait();
   return std::exchange(staged_size_, align_up(staged_size_ + size, 16));
 }
 
-void Context::upload(Place to, std::span<const u8> bytes) {
+void Context::write(Buffer to, std::span<const u8> bytes) {
   for (u64 done = 0; done < bytes.size() && is_ok(); done += kStagingBytes) {
     const u64 size = std::min(kStagingBytes, bytes.size() - done);
     const u64 offset = stage(size);
     std::memcpy(staged_ + offset, &bytes[done], size);
-    copy({to.buffer, to.offset + done}, {staging_.handle, offset}, size);
+    copy({to, done}, {staging_, offset}, size);
   }
 }
 
-void Context::download(std::span<u8> bytes, Place from) {
+void Context::read(Buffer from, std::span<u8> bytes) {
   for (u64 done = 0; done < bytes.size() && is_ok(); done += kStagingBytes) {
     const u64 size = std::min(kStagingBytes, bytes.size() - done);
     const u64 offset = stage(size);
-    copy({staging_.handle, offset}, {from.buffer, from.offset + done}, size);
+    copy({staging_, offset}, {from, done}, size);
     arrivals_.push_back({bytes.subspan(done, size), offset});
   }
 }
 
-void Context::submit() {
+void Context::wait() {
   if (is_recording_) {
     next_command();  // so that the host sees the last one's writes
     const VkSubmitInfo info{
@@ -160,11 +175,6 @@ void Context::submit() {
   arrivals_.clear();
   staged_size_ = 0;
   is_recording_ = false;
-}
-
-std::optional<std::string> Context::finish() {
-  submit();
-  return std::exchange(problem_, std::nullopt);
 }
 
 }  // namespace nx::vulkan

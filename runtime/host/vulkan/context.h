@@ -1,55 +1,41 @@
 // runtime/host/vulkan/context.h: an open Vulkan device: its buffers, and one list of commands that run in order.
 #pragma once
 
-#include <optional>
-#include <span>
+#include <map>
 
+#include "runtime/host/compute/driver.h"
 #include "runtime/host/vulkan/api.h"
-#include "support/integers.h"
 
 namespace nx::vulkan {
 
-struct Buffer {
-  VkBuffer handle = VK_NULL_HANDLE;
-  VkDeviceMemory memory = VK_NULL_HANDLE;
-  u64 size = 0;  // whole words
-};
+using compute::Buffer;
+using compute::Place;
 
-struct Place {
-  VkBuffer buffer = VK_NULL_HANDLE;
-  u64 offset = 0;
-};
+// NOLINTNEXTLINE(performance-no-int-to-ptr): a Buffer is that handle
+inline VkBuffer handle_of(Buffer buffer) { return reinterpret_cast<VkBuffer>(buffer); }
 
-// After the first failure nothing more runs, so a caller need only ask for the problem at the end.
-class Context {
+// All of a driver but its kernels.
+class Context : public compute::Driver {
  public:
   explicit Context(Adapter adapter);
-  Context(const Context&) = delete;
-  Context& operator=(const Context&) = delete;
-  ~Context();
+  ~Context() override;
 
   const Adapter& adapter() const { return adapter_; }
   const Api& api() const { return *adapter_.api; }
   VkDevice device() const { return device_; }
 
-  bool is_ok() const { return !problem_; }
+  // Notes a failure, and gives `is_ok`.
   bool check(VkResult result, std::string_view action);
-  void fail(std::string problem);
-  // Runs the commands and waits. Gives the first problem since the last time.
-  std::optional<std::string> finish();
-
-  // In the device's own memory, with any contents.
-  Buffer allocate(u64 size);
-  // No command may be waiting.
-  void release(Buffer& buffer) const;
-
   // Where to record the next command, which sees all that the earlier ones wrote. Null after a failure.
   VkCommandBuffer next_command();
-  void clear(const Buffer& buffer);
-  void copy(Place to, Place from, u64 size);
-  void upload(Place to, std::span<const u8> bytes);
-  // The bytes arrive by the end of `finish`.
-  void download(std::span<u8> bytes, Place from);
+
+  compute::Limits limits() const override;
+  compute::Problem allocate(u64 size, Buffer& buffer) override;
+  void release(Buffer buffer) override;
+  void clear(Buffer buffer, u64 size) override;
+  void write(Buffer to, std::span<const u8> bytes) override;
+  void read(Buffer from, std::span<u8> bytes) override;
+  void copy(Place to, Place from, u64 size) override;
 
  private:
   struct Arrival {
@@ -57,10 +43,11 @@ class Context {
     u64 offset = 0;  // in the staging buffer
   };
 
-  void open_queue();
-  Buffer allocate(u64 size, VkMemoryPropertyFlags needed, VkMemoryPropertyFlags wished);
+  bool open_queue();
+  VkResult make_buffer(u64 size, VkMemoryPropertyFlags needed, VkMemoryPropertyFlags wished, Buffer& buffer);
+  void destroy_buffer(VkBuffer handle, VkDeviceMemory memory) const;
   u64 stage(u64 size);
-  void submit();
+  void wait() override;
 
   Adapter adapter_;
   VkDevice device_ = VK_NULL_HANDLE;
@@ -68,11 +55,11 @@ class Context {
   VkCommandPool pool_ = VK_NULL_HANDLE;
   VkCommandBuffer commands_ = VK_NULL_HANDLE;
   bool is_recording_ = false;
-  Buffer staging_;
+  std::map<Buffer, VkDeviceMemory> memories_;
+  Buffer staging_ = 0;
   u8* staged_ = nullptr;
   u64 staged_size_ = 0;
   std::vector<Arrival> arrivals_;
-  std::optional<std::string> problem_;
 };
 
 }  // namespace nx::vulkan

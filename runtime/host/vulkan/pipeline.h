@@ -16,12 +16,14 @@ class Pipeline {
   ~Pipeline();
 
   // One for each binding. No dispatch may be waiting.
-  void bind(std::span<const VkDescriptorBufferInfo> buffers) const;
-  void dispatch(std::array<u32, 3> blocks) const;
+  void bind(std::span<const VkDescriptorBufferInfo> buffers);
+  void dispatch(VkCommandBuffer commands, std::array<u32, 3> blocks) const;
 
  private:
   bool make_bindings(u32 count);
   void compile(std::string_view spirv, const std::string& entry);
+  void create(std::span<const u32> words, const std::string& entry, VkPipelineCache cache);
+  std::string contents_of(VkPipelineCache cache) const;
 
   Context& context_;
   VkDescriptorSetLayout set_layout_ = VK_NULL_HANDLE;
@@ -29,6 +31,7 @@ class Pipeline {
   VkDescriptorSet set_ = VK_NULL_HANDLE;
   VkPipelineLayout layout_ = VK_NULL_HANDLE;
   VkPipeline pipeline_ = VK_NULL_HANDLE;
+  std::vector<VkWriteDescriptorSet> writes_;
 };
 
 }  // namespace nx::vulkan
