@@ -1,9 +1,10 @@
-// driver/files.h: reading sources from disk, and writing outputs so that a failure loses nothing.
+// driver/files.h: reads sources from disk.
 #pragma once
 
-#include <string_view>
+#include <set>
+#include <span>
+#include <vector>
 
-#include "support/diagnostics.h"
 #include "support/source_provider.h"
 
 namespace nx {
@@ -14,20 +15,15 @@ class DiskSources : public SourceProvider {
   FileContents read_file(const std::string& path) override;
   FileContents read_std(const std::string& path) override;
 
-  // Refuses an output path that names a file which has been read, under any name.
-  bool check_not_input(const std::string& path, Diagnostics& diagnostics) const;
-
-  // Of the files that have been read, `std/` aside.
+  // Of the files that have been read, in that order, `std/` aside.
   std::span<const std::string> paths() const { return paths_; }
 
  private:
-  std::vector<std::string> identities_;
   std::vector<std::string> paths_;
+  std::set<std::string> known_paths_;
 };
 
-enum class FileMode : u8 { Plain, Executable, AsBefore };
-
-// Replaces the file whole or not at all. "-" is stdout. False after an error.
-bool write_output(const std::string& path, std::string_view bytes, FileMode mode, Diagnostics& diagnostics);
+// What an `errno` says about a file, as the end of a sentence.
+std::string cause_of(int error);
 
 }  // namespace nx

@@ -6,36 +6,27 @@
 #include <csignal>
 #include <cstring>
 
+#include "driver/failures.h"
 #include "ir/interp/machine.h"
-#include "support/check.h"
 
 namespace nx {
 
 ChildResult run_guarded(u32 seconds, const std::function<int()>& work) {
-  constexpr int kInternalErrorStatus = 70;
   const auto guarded = [&] {
     alarm(seconds);
-    try {
-      return work();
-    } catch (const InternalError& error) {
-      write_all(STDERR_FILENO, "internal error: " + error.message);
-    } catch (const std::exception& error) {
-      write_all(STDERR_FILENO, fmt::format("internal error: {}", error.what()));
-    }
-    return kInternalErrorStatus;
+    return catch_failures(work);
   };
   return run_in_child(guarded, Capture::Everything);
 }
 
 ChildResult run_isolated(const Options& options, Engine engine, const std::function<bool(Compilation&)>& load) {
   constexpr u32 kSecondsAllowed = 60;
-  constexpr int kInputErrorStatus = 1;
   return run_guarded(kSecondsAllowed, [&] {
     Compilation compilation{options};
     const std::optional<int> status =
         load(compilation) ? run_program(compilation, engine, {&options.path, 1}) : std::nullopt;
     write_all(STDERR_FILENO, take_report(compilation));
-    return status.value_or(kInputErrorStatus);
+    return status.value_or(kInputError);
   });
 }
 

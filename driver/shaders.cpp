@@ -28,6 +28,7 @@ constexpr ShaderWriter kShaderWriters[] = {
 std::optional<Shader> build_shader(Compilation& compilation, const BodyProvider& kernels, std::string_view language) {
   const auto* writer = std::ranges::find(kShaderWriters, language, &ShaderWriter::language);
   NX_CHECK(writer != std::end(kShaderWriters));
+  const InPass in_pass(language);
   return writer->write(kernels, optimizer_options(compilation.options, compilation.times_if_wanted()),
                        {compilation.diagnostics, compilation.sources, kernels.module()});
 }

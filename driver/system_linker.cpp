@@ -5,6 +5,7 @@
 
 #include "driver/files.h"
 #include "driver/messages.h"
+#include "driver/outputs.h"
 #include "runtime/host/compute/standalone.h"
 #include "runtime/host/process.h"
 #include "runtime/host/temporary.h"
@@ -22,7 +23,10 @@ void add_library_options(std::vector<std::string>& command, const Options& optio
     // The result finds its libraries where the build did, as `nxc run` would.
     std::error_code unknown_folder;
     const std::string path = std::filesystem::absolute(folder, unknown_folder);
-    command.insert(command.end(), {"-L" + path, "-Xlinker", "-rpath", "-Xlinker", path});
+    command.push_back("-L" + path);
+    // The loader would read these as a list, or as a variable, and search folders that nobody named.
+    if (path.find_first_of(":$") != std::string::npos) continue;
+    command.insert(command.end(), {"-Xlinker", "-rpath", "-Xlinker", path});
   }
   for (const std::string& name : options.libraries) command.push_back("-l" + name);
 }
@@ -56,7 +60,7 @@ std::optional<std::string> link_with_c_compiler(Compilation& compilation, std::s
                    {archive, "-Wl,--gc-sections,--exclude-libs=launcher.a", "-l:libstdc++.so.6", "-lm", "-ldl"});
   }
   add_library_options(command, compilation.options);
-  const ChildResult linked = run_tool(command, Capture::Everything);
+  const ChildResult linked = folder.run_tool(command);
   FileContents result = DiskSources().read_file(output);
   if (linked.status == 0 && result.status == FileContents::Status::Read) return std::move(result.bytes);
   Diagnostic& error = diagnostics.error({}, messages::kLinkFailed, compiler);

@@ -1,5 +1,8 @@
 #include "driver/workers.h"
 
+#include <sys/resource.h>
+
+#include <stdexcept>
 #include <thread>
 
 #include "driver/schedule.h"
@@ -12,11 +15,21 @@ namespace {
 // Starting a thread and warming its memory costs as much as compiling a few dozen functions.
 constexpr u32 kFunctionsPerThread = 128;
 
+// A thread's stack and its heap in the C library reserve 72 MiB, and `ulimit -v` counts that though it is unused.
+u64 threads_that_fit() {
+  constexpr u64 kAddressesPerThread = u64{512} << 20;
+  rlimit limit{};
+  getrlimit(RLIMIT_AS, &limit);
+  return limit.rlim_cur / kAddressesPerThread;
+}
+
 u32 choose_thread_count(const Compilation& compilation) {
   const u32 functions = compilation.module().functions.size();
-  if (compilation.options.jobs > 0) return std::clamp(functions, 1U, compilation.options.jobs);
-  if (functions < 2 * kFunctionsPerThread) return 1;
-  return std::clamp(std::thread::hardware_concurrency(), 1U, functions / kFunctionsPerThread);
+  const u32 jobs = compilation.options.jobs;
+  if (jobs == 0 && functions < 2 * kFunctionsPerThread) return 1;
+  const u32 wanted = jobs > 0 ? std::min(functions, jobs)
+                              : std::min(std::thread::hardware_concurrency(), functions / kFunctionsPerThread);
+  return std::max<u32>(std::min<u64>(wanted, threads_that_fit()), 1);
 }
 
 // The user cannot act on remarks about the standard library.
@@ -92,13 +105,14 @@ void Workers::run(std::span<const Component> components, const Job& job) {
     progress.advance();
     Worker& worker = workers_[thread];
     for (const FuncId function : component.functions) {
+      const InFunction in_function(compilation_.module().name_of(function));
       try {
         job(worker, function);
-      } catch (InternalError& error) {
+      } catch (const InternalError&) {
         keep_log(worker, function);
-        const std::string name = fmt::format("`{}`", compilation_.module().name_of(function));
-        if (error.message.find(name) == std::string::npos) error.message += ", while compiling " + name;
         throw;
+      } catch (const std::logic_error& error) {
+        internal_error("{}", error.what());
       }
       keep_log(worker, function);
     }

@@ -8,18 +8,12 @@ namespace nx::front {
 // Files and their text.
 inline constexpr Message kCannotRead{"cannot-read", "cannot read `{}`: {}"};
 inline constexpr Message kBadPath{"bad-path", "a path is not empty, and has no zero byte"};
-inline constexpr Message kWideEncoding{"wide-encoding", "the file is {}, but Nx source is UTF-8"};
-inline constexpr Message kBinaryFile{"binary-file", "this is a binary file, not Nx source"};
-inline constexpr Message kInvalidUtf8{"invalid-utf8", "invalid UTF-8: the byte 0x{:02X} starts no character"};
-inline constexpr Message kBidirectionalControl{"bidirectional-control", "bidirectional control character U+{:04X}"};
 
 // Tokens.
 inline constexpr Message kTooManyNames{"too-many-names", "the program has too many different names"};
 inline constexpr Message kTokenTooLong{"token-too-long", "a literal has at most 8 MiB; `embed` takes larger data"};
 inline constexpr Message kUnterminatedComment{"unterminated-comment", "unterminated comment"};
 inline constexpr Message kUnterminatedLiteral{"unterminated-literal", "unterminated {}"};
-inline constexpr Message kOddSpace{"odd-space", "{} U+{:04X} in code"};
-inline constexpr Message kSmartQuote{"smart-quote", "smart quote `{}` (U+{:04X}) in code"};
 inline constexpr Message kStrayCharacter{"stray-character", "unexpected character `{}` (U+{:04X})"};
 inline constexpr Message kMalformedNumber{"malformed-number", "`{}` is not a number"};
 inline constexpr Message kLeadingZero{"leading-zero", "a decimal number does not start with a zero"};

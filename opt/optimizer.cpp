@@ -7,7 +7,6 @@
 #include "opt/edit/edges.h"
 #include "opt/legalize/legalize.h"
 #include "opt/passes.h"
-#include "support/check.h"
 
 namespace nx {
 namespace {
@@ -142,10 +141,6 @@ bool must_keep_structure(const Body& body) {
 // Builders put slots first.
 bool has_slots(const Body& body) { return body[body[kEntryBlock].first].op == Op::Alloca; }
 
-[[noreturn]] void rethrow_in(const InternalError& error, std::string_view step, const std::string& function) {
-  internal_error("{} (pass `{}`, function `{}`)", error.message, step, function);
-}
-
 }  // namespace
 
 std::vector<std::string_view> pass_names() {
@@ -169,19 +164,16 @@ Optimizer::Optimizer(const Module& module, OptimizerOptions options, Callees& ca
 Optimizer::~Optimizer() = default;
 
 void Optimizer::load(BodyLoader& loader, FuncId function, Body& body) {
-  try {
-    const PhaseTimer timer(options_.times, "load");
-    Builder builder(module_, body);
-    builder.set_folding(options_.level > 0);
-    loader.load(function, builder);
-    body.resolve_all();
-    PassContext context(module_, body, callees_, scratch_, analyses_, nullptr);
-    erase_unreachable_blocks(context);
-    inspect("load", body);
-    scratch_.reset();
-  } catch (const InternalError& error) {
-    rethrow_in(error, "load", module_.name_of(function));
-  }
+  const InFunction in_function(module_.name_of(function));
+  const PhaseTimer timer(options_.times, "load");
+  Builder builder(module_, body);
+  builder.set_folding(options_.level > 0);
+  loader.load(function, builder);
+  body.resolve_all();
+  PassContext context(module_, body, callees_, scratch_, analyses_, nullptr);
+  erase_unreachable_blocks(context);
+  inspect("load", body);
+  scratch_.reset();
 }
 
 void Optimizer::optimize(Body& body) {
@@ -232,17 +224,14 @@ void Optimizer::run_all(std::span<const Pass> passes, Body& body) {
 }
 
 Changed Optimizer::run(const Pass& pass, PassContext& context) {
-  try {
-    const PhaseTimer timer(options_.times, pass.name);
-    const Changed changed = pass.run(context);
-    context.body.resolve_all();
-    if (changed == Changed::Blocks) context.forget_analyses();
-    inspect(pass.name, context.body);
-    scratch_.reset();
-    return changed;
-  } catch (const InternalError& error) {
-    rethrow_in(error, pass.name, module_.name_of(context.body.function()));
-  }
+  const InFunction in_function(module_.name_of(context.body.function()));
+  const PhaseTimer timer(options_.times, pass.name);
+  const Changed changed = pass.run(context);
+  context.body.resolve_all();
+  if (changed == Changed::Blocks) context.forget_analyses();
+  inspect(pass.name, context.body);
+  scratch_.reset();
+  return changed;
 }
 
 void Optimizer::inspect(std::string_view step, const Body& body) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "support/utf8.h"
+
 namespace nx {
 
 void PassContext::forget_analyses() {
@@ -19,7 +21,8 @@ Builder PassContext::builder() const {
 
 void PassContext::remark(Location location, std::string_view text) const {
   if (remarks_ == nullptr || !location.file) return;
-  *remarks_ += fmt::format("{}:{}:{}: remark: {}\n", module.files[location.file], location.line, location.column, text);
+  *remarks_ += fmt::format("{}:{}:{}: remark: {}\n", printable(module.files[location.file]), location.line,
+                           location.column, text);
 }
 
 }  // namespace nx

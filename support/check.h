@@ -7,8 +7,10 @@
 
 namespace nx {
 
-// Thrown rather than aborting, so that each layer can add what it was working on and a library's host survives.
+// Thrown rather than aborting, so that a library's host survives. The message ends with the thread's activity.
 struct InternalError {
+  static constexpr int kExitStatus = 70;
+
   std::string message;
 };
 

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "support/activity.h"
 #include "support/integers.h"
 
 namespace nx {
@@ -25,10 +26,10 @@ class PhaseTimes {
   std::vector<Entry> entries_;
 };
 
-// Charges its own lifetime to a phase. Without `times`, it does nothing.
+// Names the thread's pass, and charges its own lifetime to it if there are `times`.
 class PhaseTimer {
  public:
-  PhaseTimer(PhaseTimes* times, std::string_view phase) : times_(times), phase_(phase) {
+  PhaseTimer(PhaseTimes* times, std::string_view phase) : in_pass_(phase), times_(times), phase_(phase) {
     if (times_ != nullptr) start_ = now();
   }
   ~PhaseTimer() {
@@ -40,6 +41,7 @@ class PhaseTimer {
  private:
   static u64 now();
 
+  InPass in_pass_;
   PhaseTimes* times_;
   std::string_view phase_;
   u64 start_ = 0;

@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "support/diagnostics.h"
+#include "support/utf8.h"
 
 namespace nx {
 namespace {
@@ -10,37 +11,11 @@ namespace {
 constexpr size_t kMostDiagnosticsShown = 50;
 constexpr size_t kContextBytes = 100;  // of a very long line, on either side of the span's start
 
-bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
-
-// The bytes in the well-formed UTF-8 character that starts `text`, or 0.
-size_t character_size(std::string_view text) {
-  const u8 lead = static_cast<u8>(text[0]);
-  const size_t size = lead < 0x80 ? 1 : lead < 0xC2 ? 0 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : lead < 0xF5 ? 4 : 0;
-  if (size == 0 || size > text.size()) return 0;
-  return std::all_of(text.begin() + 1, text.begin() + size, continues_character) ? size : 0;
-}
-
-// Characters that would steer the terminal, or reorder what it shows.
-bool is_control(std::string_view character) {
-  const auto between = [&](std::string_view low, std::string_view high) {
-    return character >= low && character <= high;
-  };
-  return character < " " || between("\x7F", "\xC2\x9F") || between("\xE2\x80\xAA", "\xE2\x80\xAE") ||
-         between("\xE2\x81\xA6", "\xE2\x81\xA9");
-}
-
-// Appends `text` in a form that is safe to show, and returns the columns that it takes.
+// Gives the columns that the text takes.
 size_t append_printable(std::string& out, std::string_view text) {
-  size_t columns = 0;
-  while (!text.empty()) {
-    const size_t size = character_size(text);
-    const std::string_view character = text.substr(0, std::max<size_t>(size, 1));
-    const bool is_tab = character == "\t";
-    out += is_tab ? "    " : size == 0 || is_control(character) ? "\xEF\xBF\xBD" : character;
-    columns += is_tab ? 4 : 1;
-    text.remove_prefix(character.size());
-  }
-  return columns;
+  const std::string safe = printable(text);
+  out += safe;
+  return safe.size() - std::ranges::count_if(safe, continues_character);
 }
 
 // The terminal's codes for one kind of message. All are empty without colour.
@@ -118,7 +93,10 @@ std::string render_diagnostics(const Diagnostics& diagnostics, const SourceMap& 
   std::string out;
   const size_t shown = std::min(sorted.size(), kMostDiagnosticsShown);
   for (size_t i = 0; i < shown; ++i) append_diagnostic(out, sources, *sorted[i], colour);
-  if (shown < sorted.size()) out += fmt::format("nxc: note: {} more are not shown\n", sorted.size() - shown);
+  const size_t dropped =
+      std::max<size_t>(diagnostics.error_count(), diagnostics.all().size()) - diagnostics.all().size();
+  const size_t hidden = sorted.size() - shown + dropped;
+  if (hidden > 0) out += fmt::format("nxc: note: {} more are not shown\n", hidden);
   return out;
 }
 

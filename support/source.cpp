@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "support/utf8.h"
+
 namespace nx {
 namespace {
 
@@ -24,7 +26,7 @@ SourceFile::SourceFile(FileId id, std::string path, std::string text)
     for (u32 at = chunk; at < std::min(chunk + 8, size); ++at) {
       const char byte = text_[at];
       if (byte == '\n' || (byte == '\r' && text_[at + 1] != '\n')) line_starts_.push_back(at + 1);
-      if ((byte & 0xC0) == 0x80) continuation_bytes_.push_back(at);
+      if (continues_character(byte)) continuation_bytes_.push_back(at);
     }
   }
 }

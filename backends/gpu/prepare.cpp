@@ -129,6 +129,7 @@ std::optional<std::vector<PreparedKernel>> prepare_kernels(const BodyProvider& k
 
   std::vector<PreparedKernel> prepared;
   for (const KernelId id : module.kernels.ids()) {
+    const InFunction in_function(module.name_of(module.kernels[id].function));
     PreparedKernel kernel{*callees.kept_body(module.kernels[id].function), {id}};
     optimizer.finish(kernel.body);
     if (!check_stage(language, module.kernels[id], kernel.body, errors)) return std::nullopt;

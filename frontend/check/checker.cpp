@@ -3,6 +3,7 @@
 
 #include "frontend/check/body_checker.h"
 #include "frontend/check/kernel_rules.h"
+#include "support/activity.h"
 
 namespace nx::front {
 namespace {
@@ -129,6 +130,8 @@ void Checker::finish_pending() {
     if (checked_instances_ < program.instances.size()) {
       const InstanceId instance(checked_instances_++);
       const InstanceState state = instance_states_[instance];
+      const InFunction in_function(state.declaration ? program.names[program.declarations[state.declaration].name]
+                                                     : "test");
       BodyChecker(*this, *program.instances[instance].tree, state.declaration, state.arguments, state.origin)
           .check_body(instance);
     } else if (checked_types_ < types.pool.size()) {

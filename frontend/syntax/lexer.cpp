@@ -3,8 +3,10 @@
 #include <array>
 
 #include "frontend/messages.h"
-#include "frontend/syntax/encoding.h"
 #include "frontend/syntax/literals.h"
+#include "support/encoding.h"
+#include "support/messages.h"
+#include "support/utf8.h"
 
 namespace nx::front {
 namespace {
@@ -20,15 +22,6 @@ constexpr std::array<bool, 256> kNameLetters = [] {
 bool is_name_letter(char letter) { return kNameLetters[static_cast<u8>(letter)]; }
 bool is_decimal_digit(char letter) { return letter >= '0' && letter <= '9'; }
 bool is_line_end(char letter) { return letter == '\n' || letter == '\r'; }
-bool is_smart_quote(u32 value) { return (value >= 0x2018 && value <= 0x201F) || value == 0xAB || value == 0xBB; }
-
-// What to call a character that looks like a space, or like nothing. Empty for any other.
-std::string_view odd_space_name(u32 value) {
-  if (value == 0xA0 || value == 0x2007 || value == 0x202F) return "no-break space";
-  if ((value >= 0x200B && value <= 0x200D) || value == 0x2060 || value == 0xFEFF) return "zero-width character";
-  if ((value >= 0x2000 && value <= 0x200A) || value == 0x205F || value == 0x3000) return "Unicode space";
-  return "";
-}
 
 // The zero byte after the text ends every scan, so that none needs to compare positions.
 class Lexer {
@@ -60,7 +53,7 @@ class Lexer {
         add(kind, static_cast<u32>(at_ - start_));
       }
     }
-    if (!at_end()) diagnostics_.error(span_of(at_, at_ + 1), kBinaryFile).with_label("a zero byte");
+    if (!at_end()) diagnostics_.error(span_of(at_, at_ + 1), messages::kBinaryFile).with_label("a zero byte");
     return at_end();
   }
 
@@ -135,12 +128,10 @@ class Lexer {
 
   bool skip_odd_space() {
     const CodePoint character = decode_utf8(rest());
-    const std::string_view name = odd_space_name(character.value);
-    if (name.empty()) return false;
+    if (!is_odd_space(character.value)) return false;
     start_ = at_;
     while (!at_end() && decode_utf8(rest()).value == character.value) at_ += character.size;
-    error(kOddSpace, name, character.value).with_fix("remove it, or type a plain space");
-    return true;
+    return report_lookalike(*tree_.file, span_of(start_, at_), diagnostics_);
   }
 
   TokenKind lex_other() {
@@ -258,7 +249,7 @@ class Lexer {
     const CodePoint character = decode_utf8(rest());
     at_ += character.size;
     if (is_smart_quote(character.value)) {
-      error(kSmartQuote, token_text(), character.value).with_fix("write a plain `\"` or `'`");
+      report_lookalike(*tree_.file, span_of(start_, at_), diagnostics_);
       while (!at_line_end() && !is_smart_quote(decode_utf8(rest()).value)) at_ += decode_utf8(rest()).size;
       if (!at_line_end()) at_ += decode_utf8(rest()).size;
       return TokenKind::Invalid;

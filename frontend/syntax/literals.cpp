@@ -4,7 +4,7 @@
 #include <charconv>
 #include <limits>
 
-#include "frontend/syntax/encoding.h"
+#include "support/utf8.h"
 
 namespace nx::front {
 namespace {

@@ -75,11 +75,7 @@ void record_references(Module& module, const Body& body) {
 class ModuleParser {
  public:
   ModuleParser(const SourceFile& file, Diagnostics& diagnostics, ParsedModule& result)
-      : file_(file),
-        parser_(file, diagnostics, result.parsed),
-        in_(parser_.in),
-        module_(result.parsed),
-        bodies_(result.bodies) {}
+      : parser_(file, diagnostics, result.parsed), in_(parser_.in), module_(result.parsed), bodies_(result.bodies) {}
 
   bool run() {
     parse_version();
@@ -107,11 +103,6 @@ class ModuleParser {
   };
 
   void parse_version() {
-    const Span start{file_.id(), file_.line_start(1), file_.line_start(1)};
-    if (file_.text().starts_with("\xFF\xFE") || file_.text().starts_with("\xFE\xFF")) {
-      in_.fail(start, messages::kIrNoHeader, "it is in UTF-16").with_fix("save it as UTF-8");
-    }
-    in_.move_to(start.begin);
     if (in_.at_line_end()) in_.end_line();
     if (!in_.accept("nxir")) {
       in_.fail(in_.peek().span, messages::kIrNoHeader, "it does not start with `nxir` and a version")
@@ -343,7 +334,6 @@ class ModuleParser {
     in_.end_line();
   }
 
-  const SourceFile& file_;
   Parser parser_;
   Reader& in_;
   Module& module_;

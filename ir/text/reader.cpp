@@ -5,6 +5,7 @@
 
 #include "ir/eval/scalar.h"
 #include "ir/text/spelling.h"
+#include "support/encoding.h"
 
 namespace nx::text {
 namespace {
@@ -24,7 +25,17 @@ std::optional<u64> float_bits(std::string_view text) {
 }  // namespace
 
 Reader::Reader(const SourceFile& file, Diagnostics& diagnostics)
-    : text_(file.text()), file_(file.id()), diagnostics_(diagnostics) {}
+    : text_(file.text()), file_(file), diagnostics_(diagnostics) {
+  const u32 errors = diagnostics.error_count();
+  has_failed_ = !check_encoding(file, diagnostics) || diagnostics.error_count() > errors;
+  const u32 start = file.line_start(1);
+  move_to(text_.substr(start).starts_with("#!") ? start + file.line_text(1).size() : start);
+}
+
+void Reader::stop() {
+  has_failed_ = true;
+  token_ = {};
+}
 
 Token Reader::take() {
   Token taken = std::move(token_);
@@ -46,7 +57,7 @@ void Reader::advance() {
   token_ = {};
   if (has_failed_) return;
   skip_blanks();
-  token_.span = {file_, offset_, offset_};
+  token_.span = {file_.id(), offset_, offset_};
   if (offset_ == text_.size()) return;
 
   const std::string_view rest = text_.substr(offset_);
@@ -80,9 +91,10 @@ void Reader::scan_word() {
   };
   while (continues(text_.data()[offset_])) ++offset_;
   token_.text = text_.substr(start, offset_ - start);
-  if (offset_ == start) {
-    fail({file_, start, start}, messages::kIrExpected, "a name, number or punctuation", quoted(text_.substr(start, 1)));
-  }
+  if (offset_ > start) return;
+  const Span span{file_.id(), start, start};
+  if (start < text_.size() && report_lookalike(file_, span, diagnostics_)) return stop();
+  fail(span, messages::kIrExpected, "a name, number or punctuation", quoted(text_.substr(start, 1)));
 }
 
 void Reader::scan_string() {
@@ -93,14 +105,14 @@ void Reader::scan_string() {
     if (byte == '\\') {
       const std::string_view digits = text_.substr(offset_, 2);
       if (digits.size() != 2 || !read_whole(digits, byte, 16)) {
-        fail({file_, offset_ - 1, offset_}, messages::kIrExpected, "two hexadecimal digits", quoted(digits));
+        fail({file_.id(), offset_ - 1, offset_}, messages::kIrExpected, "two hexadecimal digits", quoted(digits));
         return;
       }
       offset_ += 2;
     }
     token_.text += static_cast<char>(byte);
   }
-  fail({file_, start, offset_}, messages::kIrInvalid, "this string does not end on its line");
+  fail({file_.id(), start, offset_}, messages::kIrInvalid, "this string does not end on its line");
 }
 
 void Reader::fail_expecting(std::string_view what) {

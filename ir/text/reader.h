@@ -21,6 +21,7 @@ struct Token {
 
 class Reader {
  public:
+  // It starts at the first token, past a `#!` line, and fails at once unless the file is UTF-8.
   Reader(const SourceFile& file, Diagnostics& diagnostics);
 
   const Token& peek() const { return token_; }
@@ -33,8 +34,7 @@ class Reader {
   template <typename... Arguments>
   Diagnostic& fail(Span span, const Message& message, const Arguments&... arguments) {
     Diagnostic& result = has_failed_ ? ignored_ : diagnostics_.error(span, message, arguments...);
-    has_failed_ = true;
-    token_ = {};
+    stop();
     return result;
   }
   void fail_expecting(std::string_view what);
@@ -71,11 +71,12 @@ class Reader {
  private:
   void advance();
   void skip_blanks();
+  void stop();
   void scan_word();
   void scan_string();
 
   std::string_view text_;
-  FileId file_;
+  const SourceFile& file_;
   Diagnostics& diagnostics_;
   Diagnostic ignored_;
   Token token_;

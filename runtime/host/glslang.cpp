@@ -33,7 +33,7 @@ std::optional<std::string> compile_glsl(const Shader& shader, std::vector<std::s
                                            "-o",
                                            output,
                                            source};
-    const ChildResult result = run_tool(command, Capture::Everything);
+    const ChildResult result = folder.run_tool(command);
     const Descriptor file(open(output.c_str(), O_RDONLY | O_CLOEXEC));
     if (result.status != 0 || !read_all(file.number(), modules.emplace_back())) return result.output;
   }

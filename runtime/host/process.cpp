@@ -10,13 +10,18 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 #include <sstream>
+#include <system_error>
 #include <vector>
 
-#include "support/check.h"
-
 namespace nx {
+namespace {
+
+[[noreturn]] void throw_cannot_start() {
+  throw std::system_error(errno, std::generic_category(), "cannot start a process");
+}
+
+}  // namespace
 
 Descriptor::~Descriptor() {
   if (is_open()) close(number_);
@@ -47,7 +52,7 @@ int start_child(const std::function<int()>& work) {
   std::fflush(nullptr);
   const pid_t parent = getpid();
   const pid_t child = fork();
-  if (child < 0) internal_error("cannot start a process: {}", std::strerror(errno));
+  if (child < 0) throw_cannot_start();
   if (child > 0) return child;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(1);
@@ -65,9 +70,7 @@ int wait_for_child(int child) {
 
 ChildResult run_in_child(const std::function<int()>& work, Capture capture) {
   std::array<int, 2> ends{-1, -1};
-  if (capture != Capture::Nothing && pipe2(ends.data(), O_CLOEXEC) != 0) {
-    internal_error("cannot start a process: {}", std::strerror(errno));
-  }
+  if (capture != Capture::Nothing && pipe2(ends.data(), O_CLOEXEC) != 0) throw_cannot_start();
   const Descriptor reading_end(ends[0]);
   const int child = start_child([&] {
     if (capture != Capture::Nothing) dup2(ends[1], STDOUT_FILENO);

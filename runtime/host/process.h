@@ -35,6 +35,7 @@ struct ChildResult {
 
 enum class Capture : u8 { Nothing, Stdout, Everything };
 
+// These throw std::system_error if the system has no room for a process.
 // Runs `work` in a copy of this process, which exits with its result. No other thread may be running.
 ChildResult run_in_child(const std::function<int()>& work, Capture capture = Capture::Nothing);
 

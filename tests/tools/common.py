@@ -1,5 +1,7 @@
 """What the tests of the tools share. Each test runs nxc as a user would, in a folder of its own."""
+import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -11,6 +13,8 @@ IS_FULL = os.environ.get("NX_TEST_FULL") == "1"
 HELLO = 'func main() { println("hello") }\n'
 STRICT_C = ["-Wall", "-Wextra", "-Werror"]
 RISCV = ["--target", "riscv64-linux"]
+WASI = ["--target", "wasm32-wasi"]
+GPU_LANGUAGES = ["wgsl", "spirv", "glsl", "ptx", "opencl", "cuda", "metal"]
 QEMU = ["qemu-riscv64", "-L", "/usr/riscv64-linux-gnu", "-cpu", "rv64,v=true,vext_spec=v1.0"]
 
 
@@ -51,3 +55,15 @@ class ToolTest(unittest.TestCase):
 
     def nxc(self, *words, **options):
         return self.call(NXC, *words, **options)
+
+    def in_editor(self, name, **options):
+        """Opens a file in the language server, and gives the diagnostics that it publishes for that file."""
+        uri = (self.folder / name).as_uri()
+        document = {"uri": uri, "languageId": "nx", "version": 1, "text": self.read(name)}
+        messages = [{"id": 1, "method": "initialize", "params": {"capabilities": {}}},
+                    {"method": "textDocument/didOpen", "params": {"textDocument": document}},
+                    {"id": 2, "method": "shutdown"}, {"method": "exit"}]
+        framed = "".join(f"Content-Length: {len(text)}\r\n\r\n{text}" for text in map(json.dumps, messages))
+        answers = re.split(r"Content-Length: \d+\s+", self.nxc("lsp", input=framed, **options).stdout)[1:]
+        notices = [json.loads(answer).get("params", {}) for answer in answers]
+        return [notice["diagnostics"] for notice in notices if notice.get("uri") == uri][-1]

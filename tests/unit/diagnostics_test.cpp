@@ -161,7 +161,7 @@ TEST(Diagnostics, EveryMessageHasAnExample) {
   for (const std::string& path : example_files()) {
     for (const auto& mark : marks_of(path)) shown.insert(mark.second);
   }
-  const std::string messages = contents_of("frontend/messages.h");
+  const std::string messages = contents_of("frontend/messages.h") + contents_of("support/messages.h");
   for (size_t at = messages.find("Message k"); at != std::string::npos; at = messages.find("Message k", at + 1)) {
     const size_t start = messages.find('"', at) + 1;
     const std::string code = messages.substr(start, messages.find('"', start) - start);

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "driver/outputs.h"
 #include "tools/lsp/protocol.h"
 
 namespace nx::lsp {

@@ -1,6 +1,7 @@
 // tools/nxc/build.cpp: `nxc build`.
 #include "driver/depfile.h"
 #include "driver/files.h"
+#include "driver/outputs.h"
 #include "driver/wasm.h"
 #include "tools/nxc/command_line.h"
 
@@ -22,40 +23,48 @@ std::string default_output(const CommandLine& line) {
   return "-";
 }
 
-bool write_depfile(const std::string& path, const std::string& output, const DiskSources& disk,
-                   Diagnostics& diagnostics) {
-  if (path.empty()) return true;
-  const std::optional<std::string> rule = dependency_rule(output, disk.paths(), diagnostics);
-  return rule && disk.check_not_input(path, diagnostics) && write_output(path, *rule, FileMode::Plain, diagnostics);
+// None after an error.
+std::vector<Output> build_outputs(Compilation& compilation, Emit emit, const std::string& path) {
+  const Arch arch = compilation.options.target.arch;
+  std::vector<Output> outputs;
+  if (arch == Arch::Wasm && emit == Emit::Header) {
+    const JsModulePaths paths = js_module_paths(path, compilation.options.path);
+    std::optional<JsModule> module = build_js_module(compilation, paths.wasm_name);
+    if (module) outputs.push_back({paths.script, std::move(module->script)});
+    if (module && !paths.declarations.empty()) outputs.push_back({paths.declarations, std::move(module->declarations)});
+  } else if (std::optional<std::string> bytes = build_output(compilation, emit)) {
+    const bool is_program = emit == Emit::Executable && arch != Arch::Wasm && arch != Arch::Gpu;
+    outputs.push_back({path, std::move(*bytes), is_program ? FileMode::Executable : FileMode::Plain});
+  }
+  return outputs;
 }
 
-bool write_js_files(Compilation& compilation, const DiskSources& disk, const std::string& output) {
-  Diagnostics& diagnostics = compilation.diagnostics;
-  const JsModulePaths paths = js_module_paths(output, compilation.options.path);
-  if (!disk.check_not_input(paths.script, diagnostics) || !disk.check_not_input(paths.declarations, diagnostics))
-    return false;
-  const std::optional<JsModule> module = build_js_module(compilation, paths.wasm_name);
-  return module && write_output(paths.script, module->script, FileMode::Plain, diagnostics) &&
-         (paths.declarations.empty() ||
-          write_output(paths.declarations, module->declarations, FileMode::Plain, diagnostics));
+// With every file that `-l` may mean in a folder of `-L`.
+std::vector<std::string> all_inputs(const DiskSources& disk, const Options& options) {
+  std::vector<std::string> inputs(disk.paths().begin(), disk.paths().end());
+  for (const std::string& folder : options.library_dirs) {
+    for (const std::string& name : options.libraries) {
+      for (const char* kind : {"so", "a"}) inputs.push_back(fmt::format("{}/lib{}.{}", folder, name, kind));
+    }
+  }
+  return inputs;
 }
 
 }  // namespace
 
 int command_build(const CommandLine& line) {
   const std::string path = line.output.empty() ? default_output(line) : line.output;
-  const bool is_wasm = line.options.target.arch == Arch::Wasm;
-  const FileMode mode = line.emit == Emit::Executable && !is_wasm && line.options.target.arch != Arch::Gpu
-                            ? FileMode::Executable
-                            : FileMode::Plain;
   return with_compilation(line.options, [&](Compilation& compilation) {
     DiskSources disk;
     if (!load_for_output(compilation, disk, line.emit)) return kInputError;
-    if (!disk.check_not_input(path, compilation.diagnostics)) return kInputError;
-    if (is_wasm && line.emit == Emit::Header) return write_js_files(compilation, disk, path) ? kSuccess : kInputError;
-    const std::optional<std::string> bytes = build_output(compilation, line.emit);
-    if (!bytes || !write_depfile(line.depfile, path, disk, compilation.diagnostics)) return kInputError;
-    return write_output(path, *bytes, mode, compilation.diagnostics) ? kSuccess : kInputError;
+    std::vector<Output> outputs = build_outputs(compilation, line.emit, path);
+    if (outputs.empty()) return kInputError;
+    if (!line.depfile.empty()) {
+      std::optional<std::string> rule = dependency_rule(path, disk.paths(), compilation.diagnostics);
+      if (!rule) return kInputError;
+      outputs.push_back({line.depfile, std::move(*rule)});
+    }
+    return write_outputs(outputs, all_inputs(disk, line.options), compilation.diagnostics) ? kSuccess : kInputError;
   });
 }
 

@@ -10,6 +10,7 @@
 #include "driver/devices.h"
 #include "driver/firmware.h"
 #include "opt/optimizer.h"
+#include "support/utf8.h"
 
 namespace nx {
 namespace {
@@ -118,7 +119,7 @@ class CommandLineParser {
   static constexpr int kAnyNumber = -1;
 
   static int usage_error(std::string_view problem) {
-    fmt::print(stderr, "nxc: error: {}\nFix: see `nxc --help` and `nxc COMMAND --help`\n", problem);
+    fmt::print(stderr, "nxc: error: {}\nFix: see `nxc --help` and `nxc COMMAND --help`\n", printable(problem));
     return kUsageError;
   }
 
@@ -239,6 +240,8 @@ class CommandLineParser {
     options.writes_es_module = line_.output.ends_with(".js") || line_.output.ends_with(".mjs");
     if (problem.empty()) problem = apply_cpu(options.target, spellings_.cpu);
     if (problem.empty()) problem = apply_board(options.board, options.target, spellings_.board);
+    // The linker would take its next word for the name.
+    if (std::ranges::count(options.libraries, "") > 0) return "-l needs the name of a library";
     return problem.empty() ? check_pass_names() : problem;
   }
 

@@ -5,14 +5,10 @@
 #include <variant>
 
 #include "driver/build.h"
+#include "driver/failures.h"
 #include "driver/run.h"
 
 namespace nx {
-
-inline constexpr int kSuccess = 0;
-inline constexpr int kInputError = 1;
-inline constexpr int kUsageError = 2;
-inline constexpr int kInternalError = 70;
 
 struct CommandLine {
   int (*command)(const CommandLine&) = nullptr;

@@ -2,6 +2,7 @@
 #include "tools/conform/conform.h"
 
 #include "support/nearest_name.h"
+#include "support/utf8.h"
 #include "tools/conform/device.h"
 #include "tools/nxc/command_line.h"
 
@@ -19,7 +20,7 @@ int command_conform(const CommandLine& line) {
       nearest.consider(op_info(op).mnemonic);
     }
     if (request.rows.size() > known) continue;
-    fmt::print(stderr, "nxc: error: unknown opcode `{}`\nFix: {}\n", name,
+    fmt::print(stderr, "nxc: error: unknown opcode `{}`\nFix: {}\n", printable(name),
                nearest.best().empty() ? "see `nxc ops`" : fmt::format("write `{}`", nearest.best()));
     return kUsageError;
   }

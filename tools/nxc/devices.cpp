@@ -1,7 +1,7 @@
 // tools/nxc/devices.cpp: `nxc devices`: what `--device` finds on this machine.
 #include "driver/devices.h"
 
-#include "driver/files.h"
+#include "driver/outputs.h"
 #include "tools/nxc/command_line.h"
 
 namespace nx {

@@ -1,8 +1,12 @@
 // tools/nxc/doc.cpp: `nxc doc`: a reference page in Markdown, from doc comments.
+#include <sstream>
+
 #include "driver/files.h"
+#include "driver/outputs.h"
 #include "frontend/syntax/documentation.h"
 #include "frontend/syntax/parse.h"
 #include "runtime/embedded_std.h"
+#include "support/utf8.h"
 #include "tools/nxc/command_line.h"
 
 namespace nx {
@@ -21,6 +25,14 @@ Generated from the doc comments in `runtime/std` by `nxc doc --std`; `make docs`
 std::string on_one_line(std::string text) {
   std::ranges::replace(text, '\n', ' ');
   return text;
+}
+
+// The page may well be read on a terminal.
+std::string printable_lines(const std::string& text) {
+  std::string safe;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) safe += printable(line) + '\n';
+  return safe;
 }
 
 void describe_all(std::string& page, const SyntaxTree& tree, std::span<const NodeId> declarations, u32 depth);
@@ -53,14 +65,15 @@ std::string describe_file(const SourceFile& file, Diagnostics& diagnostics) {
   front::Names names;
   const SyntaxTree tree = parse_file(file, names, diagnostics);
   if (diagnostics.has_errors()) return "";
-  std::string page = fmt::format("\n## `{}`\n\n", file.path());
+  std::string page = fmt::format("\n## `{}`\n\n", printable(file.path()));
   if (const std::string comment = file_comment(tree); !comment.empty()) page += comment + "\n\n";
   describe_all(page, tree, tree.children(tree.root()), 0);
   return page;
 }
 
 bool print_page(Compilation& compilation, const std::string& page) {
-  return !compilation.diagnostics.has_errors() && write_output("-", page, FileMode::Plain, compilation.diagnostics);
+  return !compilation.diagnostics.has_errors() &&
+         write_output("-", printable_lines(page), FileMode::Plain, compilation.diagnostics);
 }
 
 bool describe_std(Compilation& compilation) {

@@ -1,6 +1,7 @@
 // tools/nxc/fmt.cpp: `nxc fmt`.
 #include "driver/files.h"
 #include "driver/messages.h"
+#include "driver/outputs.h"
 #include "frontend/format/format.h"
 #include "tools/nxc/command_line.h"
 

@@ -1,34 +1,36 @@
 // tools/nxc/main.cpp: the `nxc` program, and how every command ends.
 #include <unistd.h>
 
+#include <csignal>
+#include <cstdio>
+
 #include "runtime/host/process.h"
-#include "support/check.h"
 #include "tools/nxc/command_line.h"
 
 namespace nx {
 namespace {
 
-int catch_internal_errors(const std::function<int()>& work) {
-  std::string message;
-  try {
-    return work();
-  } catch (const std::bad_alloc&) {
-    write_all(STDERR_FILENO, "nxc: error: out of memory\n");
-    return kInputError;
-  } catch (const InternalError& error) {
-    message = error.message;
-  } catch (const std::exception& error) {
-    message = error.what();
-  }
-  write_all(STDERR_FILENO, fmt::format("nxc: internal error: {}\n", message));
-  return kInternalError;
+int run_command(std::vector<std::string> words) {
+  const auto parsed = parse_command_line(std::move(words));
+  const auto* line = std::get_if<CommandLine>(&parsed);
+  if (line == nullptr) return std::get<int>(parsed);
+  // Past `ulimit -f`, a write then fails with a message. A program that is run would inherit this.
+  if (line->command != command_run && line->command != command_test) std::signal(SIGXFSZ, SIG_IGN);
+  return line->command(*line);
+}
+
+// What went through the C library's buffer may fail only now.
+int check_stdout(int status) {
+  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
+  write_all(STDERR_FILENO, "nxc: error: cannot write to stdout\n");
+  return std::max(status, kInputError);
 }
 
 }  // namespace
 
 int with_compilation(const Options& options, const std::function<std::optional<int>(Compilation&)>& work) {
   Compilation compilation{options};
-  const int status = catch_internal_errors([&] {
+  const int status = catch_failures([&] {
     std::optional<int> result;
     catch_input_errors(compilation, [&] { result = work(compilation); });
     return result.value_or(kInputError);
@@ -52,9 +54,6 @@ int for_each_file(const CommandLine& line, const std::function<bool(Compilation&
 }  // namespace nx
 
 int main(int count, char** words) {
-  return nx::catch_internal_errors([&] {
-    const auto parsed = nx::parse_command_line({words + 1, words + count});
-    const auto* line = std::get_if<nx::CommandLine>(&parsed);
-    return line != nullptr ? line->command(*line) : std::get<int>(parsed);
-  });
+  nx::report_crashes();
+  return nx::check_stdout(nx::catch_failures([&] { return nx::run_command({words + 1, words + count}); }));
 }

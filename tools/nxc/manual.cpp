@@ -1,5 +1,5 @@
 // tools/nxc/manual.cpp: `nxc manual`: the man page and shell completions, made from the commands as they are declared.
-#include "driver/files.h"
+#include "driver/outputs.h"
 #include "tools/nxc/command_line.h"
 
 namespace nx {

@@ -1,7 +1,7 @@
 // tools/nxc/ops.cpp: `nxc ops`: the opcode table as a list, as JSON, and as the reference page.
 #include <nlohmann/json.hpp>
 
-#include "driver/files.h"
+#include "driver/outputs.h"
 #include "ir/op_text.h"
 #include "tools/nxc/command_line.h"
 

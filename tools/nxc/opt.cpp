@@ -1,5 +1,6 @@
 // tools/nxc/opt.cpp: `nxc opt`.
 #include "driver/files.h"
+#include "driver/outputs.h"
 #include "tools/nxc/command_line.h"
 
 namespace nx {
@@ -9,9 +10,8 @@ int command_opt(const CommandLine& line) {
   return with_compilation(line.options, [&](Compilation& compilation) {
     DiskSources disk;
     if (!load_input(compilation, disk, Entry::MainIfAny)) return kInputError;
-    if (!disk.check_not_input(path, compilation.diagnostics)) return kInputError;
-    const std::string text = run_named_passes(compilation, line.passes);
-    return write_output(path, text, FileMode::Plain, compilation.diagnostics) ? kSuccess : kInputError;
+    const Output output{path, run_named_passes(compilation, line.passes)};
+    return write_outputs({&output, 1}, disk.paths(), compilation.diagnostics) ? kSuccess : kInputError;
   });
 }
 

@@ -1,6 +1,7 @@
 // tools/nxc/test.cpp: `nxc test`. Each test is a program of its own, since a failure is a trap that ends it.
 #include "driver/files.h"
 #include "runtime/host/process.h"
+#include "support/utf8.h"
 #include "tools/nxc/command_line.h"
 
 namespace nx {
@@ -29,18 +30,19 @@ void run_tests_of(const Options& options, const CommandLine& line, TestTally& ta
     return kSuccess;
   });
   if (checked != kSuccess) {
-    fmt::print("FAILED  {}: it does not compile\n", options.path);
+    fmt::print("FAILED  {}: it does not compile\n", printable(options.path));
     ++tally.failed;
     tally.worst_status = std::max(tally.worst_status, checked);
   }
   for (u32 index = 0; index < names.size(); ++index) {
     if (names[index].find(line.test_filter) == std::string::npos) continue;
+    const std::string title = printable(fmt::format("{}: {}", options.path, names[index]));
     const int status = run_in_child([&] { return run_one_test(options, line.engine, index); }).status;
     if (status == kSuccess) {
-      fmt::print("ok      {}: {}\n", options.path, names[index]);
+      fmt::print("ok      {}\n", title);
       ++tally.passed;
     } else {
-      fmt::print("FAILED  {}: {} (exit status {})\n", options.path, names[index], status);
+      fmt::print("FAILED  {} (exit status {})\n", title, status);
       ++tally.failed;
       tally.worst_status = std::max(tally.worst_status, kInputError);
     }

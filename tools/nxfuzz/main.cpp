@@ -3,7 +3,7 @@
 #include <charconv>
 
 #include "driver/devices.h"
-#include "driver/files.h"
+#include "driver/outputs.h"
 #include "support/check.h"
 #include "tools/fuzz/campaign.h"
 

@@ -1,12 +1,12 @@
-// frontend/syntax/encoding.h: UTF-8, and telling source text from what only pretends to be.
+// support/utf8.h: the characters of UTF-8 text.
 #pragma once
 
 #include <string>
 #include <string_view>
 
-#include "support/diagnostics.h"
+#include "support/integers.h"
 
-namespace nx::front {
+namespace nx {
 
 struct CodePoint {
   u32 value = 0;
@@ -16,9 +16,12 @@ struct CodePoint {
 // The character that starts `text`, which is not empty.
 CodePoint decode_utf8(std::string_view text);
 void append_utf8(std::string& out, u32 code_point);
+
+constexpr bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
 constexpr bool is_unicode_scalar(u32 value) { return value < 0xD800 || (value >= 0xE000 && value <= 0x10FFFF); }
+bool is_bidirectional_control(u32 value);
 
-// Whether the file is UTF-8, so that it can be split into tokens. Reports why not, and any bidirectional control.
-bool check_encoding(const SourceFile& file, Diagnostics& diagnostics);
+// One line that cannot steer a terminal: a tab becomes four spaces, and any other control or stray byte U+FFFD.
+std::string printable(std::string_view text);
 
-}  // namespace nx::front
+}  // namespace nx

@@ -1,16 +1,12 @@
-#include "frontend/syntax/encoding.h"
+#include "support/encoding.h"
 
 #include <cstring>
 
-#include "frontend/messages.h"
+#include "support/messages.h"
+#include "support/utf8.h"
 
-namespace nx::front {
+namespace nx {
 namespace {
-
-bool is_bidirectional_control(u32 value) {
-  return (value >= 0x202A && value <= 0x202E) || (value >= 0x2066 && value <= 0x2069) || value == 0x200E ||
-         value == 0x200F || value == 0x061C;
-}
 
 // Without a byte-order mark, such a file shows in the zero bytes that pad its first, ASCII, characters.
 std::string_view wide_encoding_of(std::string_view text) {
@@ -33,33 +29,20 @@ u32 skip_ascii(std::string_view text, u32 at) {
   return at;
 }
 
+// What to call a character that looks like a space, or like nothing. Empty for any other.
+std::string_view odd_space_name(u32 value) {
+  if (value == 0xA0 || value == 0x2007 || value == 0x202F) return "no-break space";
+  if ((value >= 0x200B && value <= 0x200D) || value == 0x2060 || value == 0xFEFF) return "zero-width character";
+  if ((value >= 0x2000 && value <= 0x200A) || value == 0x205F || value == 0x3000) return "Unicode space";
+  return "";
+}
+
 }  // namespace
-
-CodePoint decode_utf8(std::string_view text) {
-  constexpr u32 kSmallest[] = {0, 0, 0x80, 0x800, 0x10000};
-  const u8 lead = static_cast<u8>(text[0]);
-  if (lead < 0x80) return {lead, 1};
-  const u32 size = lead < 0xC0 ? 0 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : lead < 0xF8 ? 4 : 0;
-  if (size == 0 || size > text.size()) return {};
-  u32 value = lead & (0x7F >> size);
-  for (u32 at = 1; at < size; ++at) {
-    if ((text[at] & 0xC0) != 0x80) return {};
-    value = value << 6 | (text[at] & 0x3F);
-  }
-  return value >= kSmallest[size] && is_unicode_scalar(value) ? CodePoint{value, size} : CodePoint{};
-}
-
-void append_utf8(std::string& out, u32 code_point) {
-  constexpr u32 kLeadBits[] = {0, 0xC0, 0xE0, 0xF0};
-  u32 following = code_point < 0x80 ? 0 : code_point < 0x800 ? 1 : code_point < 0x10000 ? 2 : 3;
-  out += static_cast<char>(kLeadBits[following] | code_point >> (6 * following));
-  while (following-- > 0) out += static_cast<char>(0x80 | (code_point >> (6 * following) & 0x3F));
-}
 
 bool check_encoding(const SourceFile& file, Diagnostics& diagnostics) {
   const std::string_view text = file.text();
   if (const std::string_view encoding = wide_encoding_of(text); !encoding.empty()) {
-    diagnostics.error({file.id(), 0, 0}, kWideEncoding, encoding)
+    diagnostics.error({file.id(), 0, 0}, messages::kWideEncoding, encoding)
         .with_fix(fmt::format("save it as UTF-8, for example with `iconv -f {} -t UTF-8`", encoding));
     return false;
   }
@@ -67,15 +50,15 @@ bool check_encoding(const SourceFile& file, Diagnostics& diagnostics) {
     const CodePoint character = decode_utf8(text.substr(at));
     if (character.size == 0) {
       if (text.find('\0') != std::string_view::npos) {
-        diagnostics.error({file.id(), 0, 0}, kBinaryFile);
+        diagnostics.error({file.id(), 0, 0}, messages::kBinaryFile);
       } else {
-        diagnostics.error({file.id(), at, at + 1}, kInvalidUtf8, static_cast<u8>(text[at]))
+        diagnostics.error({file.id(), at, at + 1}, messages::kInvalidUtf8, static_cast<u8>(text[at]))
             .with_fix("save the file as UTF-8; in a string, write a raw byte as `\\xHH`");
       }
       return false;
     }
     if (is_bidirectional_control(character.value)) {
-      diagnostics.error({file.id(), at, at + character.size}, kBidirectionalControl, character.value)
+      diagnostics.error({file.id(), at, at + character.size}, messages::kBidirectionalControl, character.value)
           .with_label("it changes the order in which the line is shown")
           .with_fix(fmt::format("remove it; in a string, write `\\u{{{:X}}}`", character.value));
     }
@@ -84,4 +67,24 @@ bool check_encoding(const SourceFile& file, Diagnostics& diagnostics) {
   return true;
 }
 
-}  // namespace nx::front
+bool is_smart_quote(u32 character) {
+  return (character >= 0x2018 && character <= 0x201F) || character == 0xAB || character == 0xBB;
+}
+
+bool is_odd_space(u32 character) { return !odd_space_name(character).empty(); }
+
+bool report_lookalike(const SourceFile& file, Span span, Diagnostics& diagnostics) {
+  const auto [character, size] = decode_utf8(file.text().substr(span.begin));
+  if (is_smart_quote(character)) {
+    diagnostics.error(span, messages::kSmartQuote, file.text().substr(span.begin, size), character)
+        .with_fix("write a plain `\"` or `'`");
+  } else if (is_odd_space(character)) {
+    diagnostics.error(span, messages::kOddSpace, odd_space_name(character), character)
+        .with_fix("remove it, or type a plain space");
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace nx
