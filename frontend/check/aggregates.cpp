@@ -4,61 +4,13 @@
 
 namespace nx::front {
 
-// Judged by its looks, before it is checked, so that expressions that have a type of their own can go first.
-BodyChecker::Reliance BodyChecker::reliance(NodeId node) {
-  Reliance least = Reliance::Full;
-  for (; tree_.kind(node) == NodeKind::Binary && least != Reliance::None; node = tree_.child(node, 0)) {
-    if (!is_shift(tree_[node].op)) least = std::min(least, reliance(tree_.child(node, 1)));
-  }
-  if (least == Reliance::None) return least;
-  NodeList parts = tree_.children(node);
-  switch (tree_.kind(node)) {
-    case NodeKind::Literal: {
-      const TokenKind kind = tree_[node].op;
-      if (kind == TokenKind::String || kind == TokenKind::True || kind == TokenKind::False) return Reliance::None;
-      return kind == TokenKind::Null ? least : Reliance::Default;
-    }
-    case NodeKind::Name: return reliance_of_name(node, {}, false);
-    case NodeKind::Call:
-      return tree_.kind(parts[0]) == NodeKind::Name ? reliance_of_name(parts[0], parts.subspan(1), true)
-                                                    : Reliance::None;
-    case NodeKind::IfValue:
-    case NodeKind::MatchValue:
-      for (const NodeId value : tree_.branch_values(node))
-        least = least == Reliance::None ? least : std::min(least, reliance(value));
-      return least;
-    case NodeKind::ArrayRepeat: parts = parts.first(1); [[fallthrough]];
-    case NodeKind::Paren:
-    case NodeKind::Unary:
-    case NodeKind::ArrayLiteral:
-      for (const NodeId part : parts) least = least == Reliance::None ? least : std::min(least, reliance(part));
-      return least;
-    default: return Reliance::None;
-  }
-}
-
-BodyChecker::Reliance BodyChecker::reliance_of_name(NodeId node, NodeList arguments, bool is_called) {
-  if (const Binding* binding = find_binding(tree_.name(node))) {
-    return is_open(binding->value.type) ? Reliance::Default : Reliance::None;
-  }
-  const DeclarationId declaration = checker_.find_name(tree_, node);
-  if (!declaration) return Reliance::None;
-  const DeclarationKind kind = program_.declarations[declaration].kind;
-  if (kind == DeclarationKind::Constant && is_open(checker_.known(declaration, site(node)).type))
-    return Reliance::Default;
-  if (kind == DeclarationKind::Function && !is_called && !checker_.type_parameters(declaration).empty())
-    return Reliance::Full;
-  if (kind != DeclarationKind::Variant) return Reliance::None;
-  return tree_.text(node) == "Some" && arguments.size() == 1 ? reliance(arguments[0]) : Reliance::Full;
-}
-
 // Checks values that have to meet in one type. One with a head, which is a condition or an arm on `subject`, is
 // checked in the scope of that; it may leave instead of giving a value. Void if all do.
 SourceTypeId BodyChecker::check_alike(NodeList values, SourceTypeId expected, NodeList heads, NodeId subject) {
   SourceTypeId hint = expected;
   std::vector<Reliance> reliances(values.size());
   for (size_t at = 0; at < values.size() && !expected; ++at) reliances[at] = reliance(values[at]);
-  for (const Reliance turn : {Reliance::None, Reliance::Default, Reliance::Full}) {
+  for (const Reliance turn : kReliances) {
     for (size_t at = 0; at < values.size(); ++at) {
       if (reliances[at] != turn) continue;
       const Scope scope(*this);
@@ -170,14 +122,8 @@ SourceTypeId BodyChecker::check_struct_literal(NodeId node, SourceTypeId expecte
 
   SourceTypeId type = owner.type;
   if (!type) {
-    std::vector<InferredOperand> operands;
-    for (const NodeId field : given) {
-      const NodeId declared =
-          checker_.members_of(declaration)[checker_.find_member(declaration, tree_.name(field)).index];
-      operands.push_back({tree_.child(field, 0), checker_.tree_of(declaration).child(declared, 0)});
-    }
     Inference inference = start_inference(declaration);
-    type = infer(inference, name, operands, {}, expected)
+    type = infer(inference, name, field_operands(declaration, node), {}, expected)
                ? checker_.record_type(declaration, inference.types, site(name))
                : kErrorType;
   }
@@ -206,20 +152,17 @@ SourceTypeId BodyChecker::check_variant(NodeId node, const Entity& variant, Sour
   if (variant.type || is_expected) return check_payload(node, is_expected ? expected : variant.type, variant.number);
   const bool is_call = tree_.kind(node) == NodeKind::Call;
   const NodeList arguments = is_call ? tree_.arguments(node) : NodeList();
-  const SyntaxTree& tree = checker_.tree_of(variant.declaration);
-  const NodeList payload = tree.items(tree.child(checker_.members_of(variant.declaration)[variant.number], 0));
+  const NodeList payload = payload_spellings(variant);
   Inference inference = start_inference(variant.declaration);
-  std::vector<InferredOperand> operands;
-  if (arguments.size() == payload.size()) {
-    for (size_t at = 0; at < payload.size(); ++at) operands.push_back({arguments[at], payload[at]});
-  } else if (is_call && arguments.empty() && payload.size() == 1) {
+  if (is_call && arguments.empty() && payload.size() == 1) {
     unify(inference, payload[0], kVoidType);
-  } else {
+  } else if (arguments.size() != payload.size()) {
     if (is_call) check_arity(node, payload.size(), payload.size());
     if (!is_call) error(node, kPayloadMissing, {tree_.name(node)}).with_fix(say("write `{}(...)`", {tree_.name(node)}));
     return fail(node);
   }
-  if (!infer(inference, is_call ? tree_.called_name(node) : node, operands, {}, expected)) return fail(node);
+  const NodeId name = is_call ? tree_.called_name(node) : node;
+  if (!infer(inference, name, payload_operands(variant, arguments), {}, expected)) return fail(node);
   return check_payload(node, checker_.record_type(variant.declaration, inference.types, site(node)), variant.number);
 }
 

@@ -41,7 +41,8 @@ struct Inference {
   std::vector<NameId> names;
   std::vector<SourceTypeId> types;
   DeclarationId declaration;
-  size_t given = 0;  // how many of the first were written, or come from the owner
+  // For a type that is just an operand's, and so may yet give way to one that it converts to: that operand.
+  std::vector<NodeId> sources;
 };
 
 // An expression, and the type that the generic declaration spells for it.
@@ -49,6 +50,15 @@ struct InferredOperand {
   NodeId value;
   NodeId type;
 };
+
+// How much an expression relies on its surroundings for a type. Those that rely less are checked first.
+enum class Reliance : u8 {
+  None,
+  Float,    // it has a default, as `1.5` and `[1, 2.5]` have
+  Integer,  // likewise, but it can also become a float
+  Full,     // it has none, as `null` and `None`
+};
+inline constexpr Reliance kReliances[] = {Reliance::None, Reliance::Float, Reliance::Integer, Reliance::Full};
 
 // Where the value of an expression lies.
 struct Place {
@@ -65,12 +75,6 @@ struct Matching {
   bool may_bind = true;
 };
 
-// The least and the greatest value of an integer type.
-struct Bounds {
-  i128 low = 0;
-  i128 high = 0;
-};
-
 class BodyChecker {
  public:
   // Binds the type parameters of `declaration`, which may be absent, to `arguments`; an absent one binds nothing.
@@ -85,7 +89,7 @@ class BodyChecker {
   Known check_global(NodeId node);
   // The value of `@align`, or 1.
   u32 check_alignment(NodeList attributes, std::string_view of_what);
-  // folding.cpp. With `type`, the result has it. Otherwise it may be untyped, unless it `needs_type`.
+  // required_constants.cpp. With `type`, the result has it. Otherwise it may be untyped, unless it `needs_type`.
   Known check_constant(NodeId node, SourceTypeId type = {}, bool needs_type = false);
   std::optional<i128> check_integer_constant(NodeId node);
   // The Block that a `when` chooses, if any. Nothing after an error.
@@ -117,9 +121,6 @@ class BodyChecker {
   Site site(NodeId node) const { return {tree_.token_span(tree_[node].token), origin_}; }
 
  private:
-  // How much an expression relies on its surroundings for a type.
-  enum class Reliance : u8 { None, Default, Full };
-
   struct OpenLoop {
     SourceLoopId loop;
     NameId label;
@@ -209,7 +210,8 @@ class BodyChecker {
   SourceTypeId check_limit(NodeId node, SourceTypeId type);
   SourceTypeId check_index(NodeId node);
   SourceTypeId check_slice(NodeId node);
-  SourceTypeId check_try(NodeId node);
+  SourceTypeId outcome_with(SourceTypeId payload, NodeId call);
+  SourceTypeId check_try(NodeId node, SourceTypeId expected);
 
   // conversions.cpp. These take expressions that have been checked.
   SourceTypeId close(NodeId node, SourceTypeId type, SourceTypeId preferred = {});
@@ -222,11 +224,19 @@ class BodyChecker {
   SourceTypeId common_type(NodeList nodes, SourceTypeId expected);
   SourceTypeId check_cast(NodeId node);
   bool can_cast(SourceTypeId from, SourceTypeId to) const;
-  Bounds bounds_of(SourceTypeId type) const;
+
+  // reliance.cpp
+  Reliance reliance(NodeId node);
+  Reliance least_reliance(NodeList nodes);
+  Reliance reliance_of_operand(NodeId node);
+  Reliance reliance_of_path(NodeId node);
+  Reliance reliance_of_call(NodeId call);
+  Reliance reliance_of_struct(NodeId literal);
+  Reliance reliance_of_generic(DeclarationId declaration, std::span<const InferredOperand> operands);
+  DeclarationId peek_declaration(NodeId node);
+  std::optional<Entity> peek_generic_variant(NodeId node);
 
   // aggregates.cpp
-  Reliance reliance(NodeId node);
-  Reliance reliance_of_name(NodeId node, NodeList arguments, bool is_called);
   SourceTypeId check_alike(NodeList values, SourceTypeId expected, NodeList heads = {}, NodeId subject = {});
   SourceTypeId check_branch(NodeId node, SourceTypeId expected);
   bool leaves(NodeId node);
@@ -257,14 +267,14 @@ class BodyChecker {
   Constant constant_at(NodeId node) { return program_.constants[facts(node).constant()]; }
   Untyped untyped_at(NodeId node) { return checker_.untyped[UntypedId(facts(node).reference)]; }
   std::optional<i128> integer_at(NodeId node);
-  std::optional<std::string> check_text_constant(NodeId node);
   SourceTypeId record_constant(NodeId node, ConstantId constant);
   SourceTypeId record_untyped(NodeId node, SourceTypeId type, const Untyped& value);
   SourceTypeId record_integer(NodeId node, i128 value, bool may_wrap = false);
   SourceTypeId record_bool(NodeId node, bool value);
-  void report_not_constant(NodeId node);
   SourceTypeId fold_unary(NodeId node, SourceTypeId type);
   SourceTypeId fold_binary(NodeId node, SourceTypeId type);
+  SourceTypeId fold_addresses(NodeId node, SourceTypeId type);
+  SourceTypeId fold_pointer_offset(NodeId node, SourceTypeId type);
   ConstantId fold_scalars(NodeId node, SourceTypeId type, ConstantId left, ConstantId right);
   SourceTypeId fold_untyped(NodeId node);
   SourceTypeId fold_cast(NodeId node, SourceTypeId type);
@@ -276,12 +286,18 @@ class BodyChecker {
   std::optional<std::vector<ConstantId>> constants_of(NodeList nodes);
   DataPlace data_place(NodeId node);
 
+  // required_constants.cpp
+  std::optional<std::string> check_text_constant(NodeId node);
+  void report_not_constant(NodeId node);
+
   // places.cpp
   NodeId whole_of(NodeId node);
   Place place_of(NodeId node);
   void take_address(NodeId node);
+  void point_into(NodeId subject);
   bool check_assignable(NodeId node);
   void check_escape(NodeId node);
+  void check_referent(NodeId address, NodeId referent);
 
   // calls.cpp
   SourceTypeId check_call(NodeId call, SourceTypeId expected);
@@ -298,10 +314,19 @@ class BodyChecker {
   // inference.cpp
   Inference start_inference(DeclarationId declaration, SourceTypeId owner = {});
   bool add_written_arguments(Inference& inference, NodeId node, NodeList written);
+  std::vector<InferredOperand> field_operands(DeclarationId declaration, NodeId literal) const;
+  NodeList payload_spellings(const Entity& variant) const;
+  std::vector<InferredOperand> payload_operands(const Entity& variant, NodeList arguments) const;
+  // All the type arguments of a function. It checks the arguments, unless it can tell without them.
+  std::optional<std::vector<SourceTypeId>> infer_call(const Entity& function, NodeId callee, NodeList arguments,
+                                                      NodeList parameters, SourceTypeId expected);
   // Checks each operand. `result` is the declaration's spelling of the result, or absent for the type itself.
   bool infer(Inference& inference, NodeId node, std::span<const InferredOperand> operands, NodeId result,
              SourceTypeId expected);
   void infer_from(Inference& inference, InferredOperand operand);
+  void infer_from_expected(Inference& inference, NodeId result, SourceTypeId expected);
+  void propose(Inference& inference, size_t parameter, SourceTypeId type, NodeId operand = {});
+  void keep_to_lanes(Inference& inference, NodeId spelling, TypeList before);
   void infer_from_untyped(Inference& inference, std::span<const InferredOperand> operands);
   bool finish_inference(Inference& inference, NodeId node);
   void unify(Inference& inference, NodeId spelling, SourceTypeId type);
@@ -312,7 +337,7 @@ class BodyChecker {
   SourceTypeId check_arithmetic(NodeId call, Builtin builtin, SourceTypeId expected);
   SourceTypeId check_layout_query(NodeId call, const Entity& builtin);
   SourceTypeId check_bitcast(NodeId call, const Entity& builtin, SourceTypeId expected);
-  SourceTypeId check_target_query(NodeId call, Builtin builtin);
+  SourceTypeId check_text_query(NodeId call, Builtin builtin);
   SourceTypeId check_cpu_has(NodeId call, const std::string& name);
   SourceTypeId check_embed(NodeId call, std::string path);
   SourceTypeId check_unwrapping(NodeId call, SourceTypeId type);
@@ -379,6 +404,7 @@ class BodyChecker {
   void check_let_else(NodeId node);
   bool check_pattern(NodeId node, SourceTypeId type, const Matching& matching);
   bool check_integer_pattern(NodeId node, SourceTypeId type);
+  bool check_text_pattern(NodeId node);
   bool names_constant(NodeId name);
   std::optional<u32> find_variant(NodeId name, SourceTypeId type);
   bool check_variant_pattern(NodeId node, SourceTypeId type, const Matching& matching);

@@ -55,7 +55,7 @@ SourceTypeId BodyChecker::check_builtin(NodeId call, const Entity& entity, Sourc
     case Has: return check_has(call);
     case Target:
     case CpuHas:
-    case Embed: return check_target_query(call, builtin);
+    case Embed: return check_text_query(call, builtin);
     case Print:
     case Println:
     case Eprint:
@@ -133,7 +133,7 @@ SourceTypeId BodyChecker::check_bitcast(NodeId call, const Entity& builtin, Sour
 }
 
 // These take a constant string.
-SourceTypeId BodyChecker::check_target_query(NodeId call, Builtin builtin) {
+SourceTypeId BodyChecker::check_text_query(NodeId call, Builtin builtin) {
   const NodeId argument = tree_.arguments(call)[0];
   const std::optional<std::string> word = check_text_constant(argument);
   if (!word) return fail(call);

@@ -36,7 +36,7 @@ SourceTypeId BodyChecker::check_method_call(NodeId call, const Entity& selection
   const NodeId member = tree_.called_name(call);
   const NameId name = tree_.name(member);
   const SourceTypeId receiver = type_of(tree_.receiver(call));
-  const SourceTypeId type = kind_of(receiver) == SourceTypeKind::Pointer ? element_of(receiver) : receiver;
+  const SourceTypeId type = types_.pointee_or_itself(receiver);
   const DeclarationId owner = types_[type].declaration;
   const bool unwraps = name == known_name("unwrap") || name == known_name("or");
   if (checker_.is_option(type) || checker_.is_result(type)) {
@@ -73,7 +73,6 @@ SourceTypeId BodyChecker::check_method_call(NodeId call, const Entity& selection
 SourceTypeId BodyChecker::check_function_call(NodeId call, const Entity& function, SourceTypeId expected,
                                               bool has_receiver) {
   const NodeId name = tree_.called_name(call);
-  const NodeList arguments = tree_.arguments(call);
   const SyntaxTree& tree = checker_.tree_of(function.declaration);
   const NodeId declared = program_.declarations[function.declaration].node;
   const FunctionParts parts = tree.function_parts(declared);
@@ -81,16 +80,10 @@ SourceTypeId BodyChecker::check_function_call(NodeId call, const Entity& functio
   const size_t most = (tree[declared].flags & kIsVariadic) != 0 ? SIZE_MAX : parameters.size();
   if (!check_arity(call, parameters.size(), most, function.declaration)) return reject_call(call);
 
-  Inference inference = start_inference(function.declaration, function.type);
-  if (!add_written_arguments(inference, tree_.child(call, 0), function.type_arguments)) return reject_call(call);
-  if (std::ranges::count(inference.types, SourceTypeId()) > 0) {
-    std::vector<InferredOperand> operands;
-    for (size_t at = 0; at < parameters.size(); ++at)
-      operands.push_back({arguments[at], tree.child(parameters[at], 0)});
-    const SourceTypeId hint = parts.result || expected == kErrorType ? expected : SourceTypeId();
-    if (!infer(inference, name, operands, parts.result, hint)) return reject_call(call);
-  }
-  const InstanceId instance = instantiate_callee(name, function.declaration, inference.types);
+  const SourceTypeId hint = parts.result || expected == kErrorType ? expected : SourceTypeId();
+  const std::optional<std::vector<SourceTypeId>> types =
+      infer_call(function, tree_.child(call, 0), tree_.arguments(call), parameters, hint);
+  const InstanceId instance = types ? instantiate_callee(name, function.declaration, *types) : InstanceId();
   if (!instance) return reject_call(call);
   if (program_.instances[instance].is_interrupt) {
     error_at(name, kInterruptCalled).with_fix("move its body to a function that both can call");
@@ -163,6 +156,12 @@ void BodyChecker::pass_receiver(NodeId call, SourceTypeId parameter, Declaration
   const SourceTypeId type = type_of(receiver);
   const bool is_pointer = kind_of(type) == SourceTypeKind::Pointer;
   if (type == parameter) return;
+  // In a generic type, `self` may be spelled with other type arguments than the receiver has.
+  if (types_.pointee_or_itself(type) != types_.pointee_or_itself(parameter)) {
+    error(receiver, kTypeMismatch, {types_.pointee_or_itself(parameter), types_.pointee_or_itself(type)})
+        .with_note(checker_.name_span(method), say("it takes `self: {}`", {parameter}));
+    return;
+  }
   if (kind_of(parameter) == SourceTypeKind::Pointer && !types_[parameter].is_const) {
     const Place place = is_pointer ? Place{Place::Kind::Pointee, receiver} : place_of(receiver);
     if (!place.is_writable) {

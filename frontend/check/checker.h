@@ -107,6 +107,10 @@ class Checker {
   // scopes.cpp
   // Absent if there is none. Reports only that there are two.
   DeclarationId find_name(const SyntaxTree& tree, NodeId name);
+  // For a name that may turn out to be a new one. Of two it gives the first, and reports nothing.
+  DeclarationId peek_name(const SyntaxTree& tree, NodeId name) {
+    return search(tree.file->id(), tree.name(name)).first;
+  }
   DeclarationId find_own(FileId file, NameId name);
   // Whether a name may be missing only because of an error that was reported.
   bool may_lack_names(FileId file) const;
@@ -178,6 +182,12 @@ class Checker {
     Progress progress = Progress::Waiting;
   };
 
+  // What a name may stand for. It is ambiguous if there is a second.
+  struct Offers {
+    DeclarationId first;
+    DeclarationId second;
+  };
+
   struct DeclarationState {
     Progress progress = Progress::Waiting;
     bool has_payloads = false;
@@ -243,7 +253,8 @@ class Checker {
   void offer_choice(const SyntaxTree& tree, NodeId node, ChoiceId choice);
   bool make_choices_for(u64 key);
   void make_choice(ChoiceId choice);
-  DeclarationId find_imported(const SyntaxTree& tree, NodeId name);
+  Offers search(FileId file, NameId name);
+  Offers search_imports(FileId file, NameId name);
   Known work_out(DeclarationId declaration);
   void work_out_needs(DeclarationId declaration);
 

@@ -47,9 +47,4 @@ class ConstantTable {
   KeyMap<ConstantId> strings_;
 };
 
-// The value of the zero-extended `bits` of an integer or a plain enum.
-inline i128 integer_of(const SourceType& type, u64 bits) {
-  return type.is_signed ? i128{sign_extend(bits, 8 * type.size)} : i128{bits};
-}
-
 }  // namespace nx::front

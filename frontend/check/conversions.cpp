@@ -7,11 +7,6 @@
 
 namespace nx::front {
 
-Bounds BodyChecker::bounds_of(SourceTypeId type) const {
-  const i128 count = i128{1} << (8 * types_[type].size);
-  return types_[type].is_signed ? Bounds{-count / 2, count / 2 - 1} : Bounds{0, count - 1};
-}
-
 // Gives an open expression `preferred`, if it can have that, or else its default type.
 SourceTypeId BodyChecker::close(NodeId node, SourceTypeId type, SourceTypeId preferred) {
   if (type == kVoidType) {
@@ -131,8 +126,8 @@ void BodyChecker::settle_constant(NodeId node, SourceTypeId type, bool may_wrap)
       return void(fail(node));
     }
   } else if (kind_of(type) == SourceTypeKind::Integer && !may_wrap && !(value.may_wrap && !types_[type].is_signed)) {
-    const Bounds bounds = bounds_of(type);
-    if (value.integer < bounds.low || value.integer > bounds.high) {
+    const Bounds bounds = bounds_of(types_[type]);
+    if (!bounds.contains(value.integer)) {
       error(node, kConstantOutOfRange, {value.integer, type})
           .with_label(say("`{}` holds {} to {}", {type, bounds.low, bounds.high}))
           .with_fix(say("use another type, or keep its low bits with `as {}`", {type}));

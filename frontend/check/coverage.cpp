@@ -62,8 +62,7 @@ class Explorer {
   Cell first_cell(const Row& row) const { return cells_[row.cells]; }
 
   void push(Row& row, NodeId pattern, SourceTypeId type) {
-    const Meaning meaning = pattern ? facts_[pattern].meaning : Meaning::None;
-    const bool tests = meaning == Meaning::Variant || meaning == Meaning::Interval || meaning == Meaning::Constant;
+    const bool tests = pattern && is_tested_pattern(facts_[pattern].meaning);
     row.cells = cells_.add(Cell{tests ? pattern : NodeId(), type, row.cells});
     row.tests += tests ? 1 : 0;
     ++steps_;

@@ -82,8 +82,7 @@ std::string BodyChecker::check_section_name(NodeId argument) {
 }
 
 void BodyChecker::check_receiver_type(NodeId parameter, SourceTypeId type, DeclarationId owner) {
-  const SourceTypeId held = kind_of(type) == SourceTypeKind::Pointer ? element_of(type) : type;
-  if (types_[held].declaration == owner) return;
+  if (types_[types_.pointee_or_itself(type)].declaration == owner) return;
   const NameId name = program_.declarations[owner].name;
   error(parameter, kBadSelf, {type}).with_fix(say("give it the type `{0}`, `*{0}` or `*const {0}`", {name}));
 }

@@ -33,7 +33,7 @@ SourceTypeId BodyChecker::check_by_kind(NodeId node, SourceTypeId expected) {
     case NodeKind::Call: return check_call(node, expected);
     case NodeKind::Index: return check_index(node);
     case NodeKind::Slice: return check_slice(node);
-    case NodeKind::Try: return check_try(node);
+    case NodeKind::Try: return check_try(node, expected);
     case NodeKind::ArrayLiteral:
     case NodeKind::ArrayRepeat: return check_array(node, expected);
     case NodeKind::StructLiteral: return check_struct_literal(node, expected);
@@ -104,7 +104,7 @@ SourceTypeId BodyChecker::check_limit(NodeId node, SourceTypeId type) {
   } else if (type == kF64Type) {
     bits = std::bit_cast<u64>(is_least ? std::numeric_limits<double>::lowest() : std::numeric_limits<double>::max());
   } else {
-    bits = static_cast<u64>(is_least ? bounds_of(type).low : bounds_of(type).high);
+    bits = static_cast<u64>(is_least ? bounds_of(types_[type]).low : bounds_of(types_[type]).high);
   }
   return record_constant(node, constant_table_.scalar(type, bits));
 }
@@ -178,9 +178,20 @@ SourceTypeId BodyChecker::check_slice(NodeId node) {
   return type;
 }
 
-SourceTypeId BodyChecker::check_try(NodeId node) {
+// The Option or Result that a call must give, if `?` is to make it `payload`. Absent where another type would do too.
+SourceTypeId BodyChecker::outcome_with(SourceTypeId payload, NodeId call) {
+  using enum SourceTypeKind;
+  if (!payload || !result_ || (!checker_.is_option(result_) && !checker_.is_result(result_))) return {};
+  if (kind_of(payload) == Pointer || kind_of(payload) == Slice || kind_of(payload) == Vector) return {};
+  std::vector<SourceTypeId> arguments(types_.arguments(result_).begin(), types_.arguments(result_).end());
+  arguments[0] = payload;
+  return checker_.record_type(types_[result_].declaration, arguments, site(call));
+}
+
+SourceTypeId BodyChecker::check_try(NodeId node, SourceTypeId expected) {
   const NodeId operand = tree_.child(node, 0);
-  const SourceTypeId type = check_value(operand);
+  const bool is_call = tree_.kind(operand) == NodeKind::Call;
+  const SourceTypeId type = check_value(operand, is_call ? outcome_with(expected, operand) : SourceTypeId());
   if (!checker_.is_option(type) && !checker_.is_result(type)) {
     error_at(node, kTryOperand, {type});
     return fail(node);

@@ -45,15 +45,21 @@ enum class Meaning : u8 {
 
   // [position] among the enum's variants. As an expression it is a Call with the payload, which has no argument for a
   // void field. As a pattern it is a Name or Member, or a Call whose arguments are patterns, one for each field or
-  // none. There, a Local or `&` and a Local binds a name. A pattern on a bool or a `str` is a Constant.
+  // none. There, a Local or `&` and a Local binds a name. A pattern on a bool is a Constant.
   Variant,
-  Interval,  // [interval] a pattern on an integer
+  Interval,     // [interval] a pattern on an integer
+  TextPattern,  // [constant] a pattern on a `str`
 
   TextEquality,  // `==` or `!=` on two `str`s
 
   Loop,    // [loop] on While, ForRange and ForEach, and on the Break and Continue that belong to it
   Branch,  // on When: [node] is the chosen Block, or absent
 };
+
+constexpr bool is_tested_pattern(Meaning meaning) {
+  return meaning == Meaning::Variant || meaning == Meaning::Interval || meaning == Meaning::TextPattern ||
+         meaning == Meaning::Constant;
+}
 
 // Done to an expression's value before it is used. Untyped constants and `null` already have the type they convert to,
 // and adding `const` changes nothing.
@@ -63,6 +69,7 @@ enum class Conversion : u8 {
   Splat,         // a lane value to a vector
   AddressOf,     // a method's receiver, in place or as a temporary
   Load,          // a method's receiver, which is a pointer to what the method takes
+  InPlace,       // the subject of a loop or pattern that binds `&name`, which points into it
 };
 
 // The predeclared functions. Those from Sizeof on never reach lowering as Meaning::Builtin.

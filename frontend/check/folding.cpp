@@ -153,24 +153,46 @@ SourceTypeId BodyChecker::fold_binary(NodeId node, SourceTypeId type) {
     const bool is_equal = constant_table_.text(facts(left).constant()) == constant_table_.text(facts(right).constant());
     return record_bool(node, is_equal == (tree_[node].op == TokenKind::EqualEqual));
   }
-  if (types_.is_address(type_of(left)) &&
-      (constant_at(left).kind != ConstantKind::Bits || constant_at(right).kind != ConstantKind::Bits)) {
-    return record(node, type);
-  }
-  if (kind_of(type_of(left)) == SourceTypeKind::Pointer && !is_comparison(tree_[node].op)) {
-    if (type != type_of(left) || !checker_.lay_out(element_of(type), site(node))) return record(node, type);
-    const u64 distance = static_cast<u64>(*integer_at(right)) * types_[element_of(type)].size;
-    const u64 address = constant_at(left).bits + (tree_[node].op == TokenKind::Plus ? distance : -distance);
-    return record_constant(node, constant_table_.scalar(type, address));
-  }
+  if (types_.is_address(type_of(left))) return fold_addresses(node, type);
   return fold_lanes(node, type,
                     [&](ConstantId a, ConstantId b) { return fold_scalars(node, types_.lane(type), a, b); });
+}
+
+// An address is a number, a function, or an offset into some data. Only those with one base have a known distance.
+SourceTypeId BodyChecker::fold_addresses(NodeId node, SourceTypeId type) {
+  const TokenKind op = tree_[node].op;
+  const Constant left = constant_at(tree_.child(node, 0));
+  const Constant right = constant_at(tree_.child(node, 1));
+  if (!types_.is_address(right.type)) return fold_pointer_offset(node, type);
+  if (left.kind == right.kind && left.reference == right.reference) {
+    if (is_comparison(op)) return record_bool(node, compare(op, left.bits, right.bits));
+    const i64 distance = static_cast<i64>(left.bits - right.bits) / i64{types_[element_of(left.type)].size};
+    return record_constant(node, constant_table_.scalar(type, static_cast<u64>(distance)));
+  }
+  // Two `extern` declarations may name one function.
+  const auto is_defined_function = [&](const Constant& address) {
+    return address.kind == ConstantKind::Function && program_.instances[address.function()].block;
+  };
+  const bool differ = left.is_zero || right.is_zero || (is_defined_function(left) && is_defined_function(right));
+  return differ && is_equality(op) ? record_bool(node, op == TokenKind::NotEqual) : record(node, type);
+}
+
+SourceTypeId BodyChecker::fold_pointer_offset(NodeId node, SourceTypeId type) {
+  const Constant pointer = constant_at(tree_.child(node, 0));
+  if (!checker_.lay_out(element_of(type), site(node))) return fail(node);
+  const u64 distance = static_cast<u64>(*integer_at(tree_.child(node, 1))) * types_[element_of(type)].size;
+  const u64 moved = pointer.bits + (tree_[node].op == TokenKind::Plus ? distance : -distance);
+  if (pointer.kind == ConstantKind::Bits) return record_constant(node, constant_table_.scalar(type, moved));
+  const bool stays_inside =
+      pointer.kind == ConstantKind::Address && moved <= types_[program_.constants[pointer.target()].type].size;
+  return stays_inside ? record_constant(node, constant_table_.address(type, {pointer.target(), moved}))
+                      : record(node, type);
 }
 
 ConstantId BodyChecker::fold_scalars(NodeId node, SourceTypeId type, ConstantId left, ConstantId right) {
   const TokenKind op = tree_[node].op;
   const SourceTypeId operand = program_.constants[left].type;
-  const TypeId value = types_.is_address(operand) ? kI64 : value_type(types_, operand);
+  const TypeId value = value_type(types_, operand);
   u64 a = canonical_bits(value, program_.constants[left].bits);
   u64 b = canonical_bits(value, program_.constants[right].bits);
   if (divides(op) && is_integer(value) && b == 0) {

@@ -5,19 +5,19 @@
 namespace nx::front {
 namespace {
 
-// The innermost parameter of a name hides the others.
-SourceTypeId* slot_for(Inference& inference, NodeId spelling) {
-  if (inference.tree->kind(spelling) != NodeKind::Name) return nullptr;
-  for (size_t at = inference.names.size(); at > 0; --at) {
-    if (inference.names[at - 1] == inference.tree->name(spelling)) return &inference.types[at - 1];
+// The position of the type parameter that a spelling is. The innermost one of a name hides the others.
+std::optional<size_t> find_parameter(const Inference& inference, NodeId spelling) {
+  if (inference.tree->kind(spelling) != NodeKind::Name) return std::nullopt;
+  for (size_t at = inference.names.size(); at-- > 0;) {
+    if (inference.names[at] == inference.tree->name(spelling)) return at;
   }
-  return nullptr;
+  return std::nullopt;
 }
 
-bool is_complete(Inference& inference, NodeId spelling) {
+bool is_complete(const Inference& inference, NodeId spelling) {
   for (const NodeId node : inference.tree->subtree(spelling)) {
-    const SourceTypeId* slot = slot_for(inference, node);
-    if (slot != nullptr && !*slot) return false;
+    const std::optional<size_t> at = find_parameter(inference, node);
+    if (at && !inference.types[*at]) return false;
   }
   return true;
 }
@@ -32,7 +32,6 @@ Inference BodyChecker::start_inference(DeclarationId declaration, SourceTypeId o
   }
   inference.types.resize(inference.names.size());
   if (owner) std::ranges::copy(types_.arguments(owner), inference.types.begin());
-  inference.given = owner ? types_.arguments(owner).size() : 0;
   return inference;
 }
 
@@ -47,8 +46,45 @@ bool BodyChecker::add_written_arguments(Inference& inference, NodeId node, NodeL
   }
   const size_t first = inference.types.size() - count;
   for (size_t at = 0; at < written.size(); ++at) inference.types[first + at] = resolve_type(written[at], true);
-  if (!written.empty()) inference.given = first + written.size();
   return std::ranges::count(inference.types, kErrorType) == 0;
+}
+
+std::vector<InferredOperand> BodyChecker::field_operands(DeclarationId declaration, NodeId literal) const {
+  std::vector<InferredOperand> operands;
+  for (const NodeId field : tree_.children(literal).subspan(1)) {
+    const PositionId position = checker_.find_member(declaration, tree_.name(field));
+    if (!position) continue;
+    const NodeId declared = checker_.members_of(declaration)[position.index];
+    operands.push_back({tree_.child(field, 0), checker_.tree_of(declaration).child(declared, 0)});
+  }
+  return operands;
+}
+
+NodeList BodyChecker::payload_spellings(const Entity& variant) const {
+  const SyntaxTree& tree = checker_.tree_of(variant.declaration);
+  return tree.items(tree.child(checker_.members_of(variant.declaration)[variant.number], 0));
+}
+
+std::vector<InferredOperand> BodyChecker::payload_operands(const Entity& variant, NodeList arguments) const {
+  const NodeList spellings = payload_spellings(variant);
+  std::vector<InferredOperand> operands;
+  for (size_t at = 0; at < std::min(arguments.size(), spellings.size()); ++at)
+    operands.push_back({arguments[at], spellings[at]});
+  return operands;
+}
+
+std::optional<std::vector<SourceTypeId>> BodyChecker::infer_call(const Entity& function, NodeId callee,
+                                                                 NodeList arguments, NodeList parameters,
+                                                                 SourceTypeId expected) {
+  Inference inference = start_inference(function.declaration, function.type);
+  if (!add_written_arguments(inference, callee, function.type_arguments)) return std::nullopt;
+  if (std::ranges::count(inference.types, SourceTypeId()) == 0) return std::move(inference.types);
+  const SyntaxTree& tree = *inference.tree;
+  std::vector<InferredOperand> operands;
+  for (size_t at = 0; at < parameters.size(); ++at) operands.push_back({arguments[at], tree.child(parameters[at], 0)});
+  const NodeId name = tree_.kind(callee) == NodeKind::Generic ? tree_.child(callee, 0) : callee;
+  const NodeId result = tree.function_parts(program_.declarations[function.declaration].node).result;
+  return infer(inference, name, operands, result, expected) ? std::optional(std::move(inference.types)) : std::nullopt;
 }
 
 bool BodyChecker::infer(Inference& inference, NodeId node, std::span<const InferredOperand> operands, NodeId result,
@@ -60,20 +96,13 @@ bool BodyChecker::infer(Inference& inference, NodeId node, std::span<const Infer
   }
   if (expected && expected != kErrorType) {
     const std::vector<SourceTypeId> before = inference.types;
-    if (result) unify(inference, result, expected);
-    const DeclarationId record = types_[expected].declaration;
-    if (!result && record == inference.declaration) {
-      for (size_t at = 0; at < before.size(); ++at)
-        inference.types[at] = before[at] ? before[at] : types_.arguments(expected)[at];
-    }
-    // Beside a vector, `f(1.0)` is a lane.
-    for (const InferredOperand& operand : operands) {
-      SourceTypeId* slot = slot_for(inference, operand.type);
-      if (slot != nullptr && *slot && !before[static_cast<size_t>(slot - inference.types.data())])
-        *slot = types_.lane(*slot);
+    infer_from_expected(inference, result, expected);
+    for (size_t at = 0; at < operands.size(); ++at) {
+      if (reliances[at] == Reliance::Float || reliances[at] == Reliance::Integer)
+        keep_to_lanes(inference, operands[at].type, before);
     }
   }
-  for (const Reliance turn : {Reliance::Default, Reliance::Full}) {
+  for (const Reliance turn : std::span(kReliances).subspan(1)) {
     for (size_t at = 0; at < operands.size(); ++at) {
       if (reliances[at] == turn) infer_from(inference, operands[at]);
     }
@@ -89,14 +118,36 @@ void BodyChecker::infer_from(Inference& inference, InferredOperand operand) {
   const SourceTypeId type = check(operand.value, spelled_type(inference, operand.type));
   if (type == kVoidType) close(operand.value, type);
   if (is_open(type) || type == kVoidType || type == kErrorType) return;
-  // Two views that differ only in `const` meet in the const one.
-  SourceTypeId* slot = slot_for(inference, operand.type);
-  const size_t position = slot == nullptr ? 0 : static_cast<size_t>(slot - inference.types.data());
-  if (slot != nullptr && *slot && position >= inference.given && types_[type].is_const &&
-      kind_of(type) == kind_of(*slot) && element_of(type) == element_of(*slot)) {
-    *slot = type;
+  const std::optional<size_t> at = find_parameter(inference, operand.type);
+  at ? propose(inference, *at, type, operand.value) : unify(inference, operand.type, type);
+}
+
+void BodyChecker::infer_from_expected(Inference& inference, NodeId result, SourceTypeId expected) {
+  if (!result) {
+    const size_t count = types_[expected].declaration == inference.declaration ? inference.types.size() : 0;
+    for (size_t at = 0; at < count; ++at) propose(inference, at, types_.arguments(expected)[at]);
+    return;
   }
-  unify(inference, operand.type, type);
+  // A result that is just `T` may convert, so its place does not overrule an operand.
+  const std::optional<size_t> at = find_parameter(inference, result);
+  if (!at || !inference.types[*at]) unify(inference, result, expected);
+}
+
+// Beside a vector, `f(1.0)` is a lane: an untyped operand's type is no vector, even if the place has just made it one.
+void BodyChecker::keep_to_lanes(Inference& inference, NodeId spelling, TypeList before) {
+  for (const NodeId node : inference.tree->subtree(spelling)) {
+    const std::optional<size_t> at = find_parameter(inference, node);
+    if (at && inference.types[*at] && !before[*at]) inference.types[*at] = types_.lane(inference.types[*at]);
+  }
+}
+
+// The first type for a parameter stays, unless it came from an operand that converts to the new one.
+void BodyChecker::propose(Inference& inference, size_t parameter, SourceTypeId type, NodeId operand) {
+  inference.sources.resize(inference.types.size());
+  NodeId& source = inference.sources[parameter];
+  if (inference.types[parameter] && !(source && converts(source, type))) return;
+  inference.types[parameter] = type;
+  source = operand;
 }
 
 // An integer among floats becomes a float.
@@ -124,10 +175,7 @@ bool BodyChecker::finish_inference(Inference& inference, NodeId node) {
 void BodyChecker::unify(Inference& inference, NodeId spelling, SourceTypeId type) {
   using enum SourceTypeKind;
   const SyntaxTree& tree = *inference.tree;
-  if (SourceTypeId* slot = slot_for(inference, spelling)) {
-    if (!*slot) *slot = type;
-    return;
-  }
+  if (const std::optional<size_t> at = find_parameter(inference, spelling)) return propose(inference, *at, type);
   const NodeList parts = tree.children(spelling);
   const SourceType found = types_[type];
   NodeList spelled_arguments;
@@ -156,7 +204,7 @@ void BodyChecker::unify(Inference& inference, NodeId spelling, SourceTypeId type
 
 // Absent while it names a type parameter that is still unknown.
 SourceTypeId BodyChecker::spelled_type(Inference& inference, NodeId spelling) {
-  if (const SourceTypeId* slot = slot_for(inference, spelling)) return *slot;
+  if (const std::optional<size_t> at = find_parameter(inference, spelling)) return inference.types[*at];
   if (!is_complete(inference, spelling)) return {};
   return BodyChecker(checker_, *inference.tree, inference.declaration, inference.types, origin_)
       .resolve_type(spelling, true);

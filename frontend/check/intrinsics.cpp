@@ -131,7 +131,7 @@ SourceTypeId BodyChecker::find_operand_type(NodeId call, const OpInfo& row, Sour
     }
     if (!is_open(type)) return type;
     open = arguments[at];
-    if (!hint && integer_at(open).value_or(0) > bounds_of(kI64Type).high) hint = kU64Type;
+    if (!hint && integer_at(open).value_or(0) > bounds_of(types_[kI64Type]).high) hint = kU64Type;
   }
   return close(open, type_of(open), hint);
 }

@@ -23,19 +23,6 @@ Span span_of(const Instance& instance, NodeId node) {
   return tree.token_span(tree[tree.kind(node) == NodeKind::Call ? tree.called_name(node) : node].token);
 }
 
-// Comparing text takes the runtime, which a GPU lacks.
-bool compares_text(const Instance& instance, NodeId node) {
-  const SyntaxTree& tree = *instance.tree;
-  if (instance.body[node].meaning == Meaning::TextEquality) return true;
-  if (tree.kind(node) != NodeKind::Arm && tree.kind(node) != NodeKind::LetCondition) return false;
-  for (const NodeId pattern : tree.children(node).first(tree.children(node).size() - 1)) {
-    for (const NodeId part : pattern ? tree.subtree(pattern) : IdRange<NodeId>()) {
-      if (instance.body[part].meaning == Meaning::Constant && instance.body[part].type == kStrType) return true;
-    }
-  }
-  return false;
-}
-
 bool is_for_fragments(Op op) { return op == Op::GpuDpdx || op == Op::GpuDpdy || op == Op::GpuTextureSample; }
 
 bool is_for_stages(Op op) {
@@ -145,8 +132,6 @@ void KernelRules::check_gpu_code(std::span<const InstanceId> roots) {
   for (const InstanceId id : reach.order) {
     const Instance& instance = program_.instances[id];
     const auto check = [&](NodeId node, const NodeFacts& facts) {
-      if (compares_text(instance, node))
-        refuse_in_kernel(reach, id, node, {"compare text", "compare its bytes in a loop"});
       if (const std::optional<Offence> offence = offence_in_kernel(facts)) refuse_in_kernel(reach, id, node, *offence);
     };
     for (const Local& local : instance.body.locals) check(local.declaration, {.type = local.type});
@@ -174,6 +159,9 @@ std::optional<KernelRules::Offence> KernelRules::offence_against_stage(const Nod
 std::optional<KernelRules::Offence> KernelRules::offence_in_kernel(const NodeFacts& facts) {
   if (std::optional<Offence> offence = offence_against_stage(facts)) return offence;
   if (facts.meaning == Meaning::Print) return Offence{"print", "write to a slice, and print it on the host"};
+  // Comparing text takes the runtime, which a GPU lacks.
+  if (facts.meaning == Meaning::TextEquality || facts.meaning == Meaning::TextPattern)
+    return Offence{"compare text", "compare its bytes in a loop"};
   if (facts.meaning == Meaning::Launch) return Offence{"launch a kernel", "launch both from the host"};
   if (facts.meaning == Meaning::Global && !program_.variables[facts.variable()].is_shared) {
     return Offence{fmt::format("use the global variable `{}`", program_.variables[facts.variable()].name),

@@ -100,15 +100,8 @@ InstanceId BodyChecker::instantiate_kernel(NodeId call, const Entity& kernel) {
         .with_note(checker_.name_span(kernel.declaration), "it is declared here");
     return {};
   }
-  Inference inference = start_inference(kernel.declaration, kernel.type);
-  if (!add_written_arguments(inference, name, kernel.type_arguments)) return {};
-  if (std::ranges::count(inference.types, SourceTypeId()) > 0) {
-    std::vector<InferredOperand> operands;
-    for (size_t at = 0; at < parameters.size(); ++at)
-      operands.push_back({arguments[at], tree.child(parameters[at], 0)});
-    if (!infer(inference, name, operands, {}, {})) return {};
-  }
-  return checker_.instantiate(kernel.declaration, inference.types, site(name));
+  const std::optional<std::vector<SourceTypeId>> types = infer_call(kernel, name, arguments, parameters, {});
+  return types ? checker_.instantiate(kernel.declaration, *types, site(name)) : InstanceId();
 }
 
 // A kernel is only ever launched.

@@ -31,7 +31,7 @@ void number_variants(Checker& checker, BodyChecker& body, const SyntaxTree& tree
       next = checker.constant_table.integer(ConstantId(value.reference));
     }
     const u64 bits = zero_extend(static_cast<u64>(next), 8 * integer.size);
-    if (integer_of(integer, bits) != next) {
+    if (!bounds_of(integer).contains(next)) {
       body.error_at(nodes[at], kConstantOutOfRange, {next, tag})
           .with_fix("give the enum a wider type, as in `enum E: i64`");
       return;
@@ -79,7 +79,9 @@ bool Checker::lay_out(SourceTypeId type, Site use) {
   const Progress progress = state_of(type).progress;
   if (progress == Progress::Running) {
     error(use.span.file ? use : state_of(type).first_use, kContainsItself, {type})
-        .with_fix("hold it through a pointer or a slice");
+        .with_fix(types.kind(type) == SourceTypeKind::Enum
+                      ? "give the number a name with `const`, and use that in both places"
+                      : "hold it through a pointer or a slice");
   }
   if (progress != Progress::Waiting) return false;
   state_of(type).progress = Progress::Running;

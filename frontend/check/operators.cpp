@@ -25,7 +25,8 @@ std::string_view operator_advice(const SourceTypes& types, TokenKind op, SourceT
   if (is_comparison(op) && type == kStrType) return "order strings with `sorts_before` in std/text.nx";
   if (op == TokenKind::Plus && type == kStrType) return "join strings with `format`, or a `Builder` of std/text.nx";
   if (is_equality(op) && (kind == Slice || kind == Array)) return "compare the elements with `equal` in std/mem.nx";
-  if (is_equality(op) && kind == TaggedEnum) return "tell its variants apart with `match` or `if let`";
+  if (is_equality(op) && kind == TaggedEnum)
+    return "tell its variants apart with `match`, `if let`, `is_some()` or `is_ok()`";
   if (is_equality(op) && kind == Struct) return "compare its fields";
   if (op == TokenKind::Percent && (kind == Float || kind == UntypedFloat)) return "write `x - trunc(x / y) * y`";
   if (op == TokenKind::Bang && kind == Integer) return "write `x == 0`, or `~x` to flip its bits";

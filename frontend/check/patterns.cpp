@@ -66,8 +66,8 @@ void BodyChecker::check_let_else(NodeId node) {
 bool BodyChecker::check_pattern(NodeId node, SourceTypeId type, const Matching& matching) {
   if (is_blank(node)) return type != kErrorType;
   if (kind_of(type) == SourceTypeKind::Integer) return check_integer_pattern(node, type);
-  if (type == kStrType) checker_.need_runtime(RuntimeFunction::TextEqual);
-  if (type == kBoolType || type == kStrType) return check_constant(node, type).type == type;
+  if (type == kStrType) return check_text_pattern(node);
+  if (type == kBoolType) return check_constant(node, type).type == type;
   if (types_.is_enum(type) && check_variant_pattern(node, type, matching)) return true;
   if (!types_.is_enum(type)) error(node, kCannotMatch, {type}).with_fix("give it a name, and test that with `if`");
   // Its names still exist, so that their uses are no errors.
@@ -82,7 +82,7 @@ bool BodyChecker::check_integer_pattern(NodeId node, SourceTypeId type) {
   const bool is_half_open = is_range && tree_[node].op == TokenKind::DotDot;
   const auto bound_at = [&](NodeId bound, bool may_exceed) -> std::optional<i128> {
     const Known value = check_constant(bound);
-    if (value.type == kUntypedInteger && may_exceed && *integer_at(bound) == bounds_of(type).high + 1)
+    if (value.type == kUntypedInteger && may_exceed && *integer_at(bound) == bounds_of(types_[type]).high + 1)
       return integer_at(bound);
     return value.type != kErrorType && coerce(bound, type) ? integer_at(bound) : std::nullopt;
   };
@@ -97,9 +97,17 @@ bool BodyChecker::check_integer_pattern(NodeId node, SourceTypeId type) {
   return true;
 }
 
+bool BodyChecker::check_text_pattern(NodeId node) {
+  const Known text = check_constant(node, kStrType);
+  if (text.type != kStrType) return false;
+  checker_.need_runtime(RuntimeFunction::TextEqual);
+  record(node, kStrType, Meaning::TextPattern, text.reference);
+  return true;
+}
+
 bool BodyChecker::names_constant(NodeId name) {
   if (const Binding* binding = find_binding(tree_.name(name))) return binding->kind == BindingKind::Constant;
-  const DeclarationId global = checker_.find_name(tree_, name);
+  const DeclarationId global = checker_.peek_name(tree_, name);
   return global && program_.declarations[global].kind == DeclarationKind::Constant;
 }
 
@@ -175,7 +183,7 @@ bool BodyChecker::check_payload_pattern(NodeId node, SourceTypeId type, const Ma
   if (!matching.may_bind || type == kVoidType) type = kErrorType;
   if (points && type != kErrorType) {
     type = record(node, type_table_.pointer_to(type, !place_of(matching.subject).is_writable));
-    take_address(matching.subject);
+    point_into(matching.subject);
   }
   if (matching.may_bind || find_binding(tree_.name(name)) == nullptr) declare_local(name, type);
   return type != kErrorType;

@@ -44,6 +44,11 @@ void BodyChecker::take_address(NodeId node) {
   if (facts(node).meaning == Meaning::Local) locals_[facts(node).local()].is_address_taken = true;
 }
 
+void BodyChecker::point_into(NodeId subject) {
+  take_address(subject);
+  facts(subject).conversion = Conversion::InPlace;
+}
+
 bool BodyChecker::check_assignable(NodeId node) {
   const Place place = place_of(node);
   if (!place.is_writable) {
@@ -62,20 +67,20 @@ bool BodyChecker::check_assignable(NodeId node) {
   return true;
 }
 
+// Of a value that is returned. It follows what is written in the expression itself, and not what variables hold.
 void BodyChecker::check_escape(NodeId node) {
   const NodeFacts found = facts(node);
   if (found.meaning == Meaning::Constant || !found.type || found.type == kErrorType || types_.is_number(found.type))
     return;
+  if (found.conversion == Conversion::ArrayToSlice) return check_referent(node, node);
   const NodeList parts = tree_.children(node);
-  NodeId referent = found.conversion == Conversion::ArrayToSlice ? node : NodeId();
-  switch (referent ? NodeKind::Error : tree_.kind(node)) {
+  switch (tree_.kind(node)) {
     case NodeKind::Unary:
-      if (tree_[node].op == TokenKind::Ampersand) referent = parts[0];
-      break;
+      if (tree_[node].op == TokenKind::Ampersand) check_referent(node, parts[0]);
+      return;
     case NodeKind::Slice:
-      if (kind_of(type_of(parts[0])) != SourceTypeKind::Array) return check_escape(parts[0]);
-      referent = parts[0];
-      break;
+      return kind_of(type_of(parts[0])) == SourceTypeKind::Array ? check_referent(node, parts[0])
+                                                                 : check_escape(parts[0]);
     case NodeKind::Cast:
     case NodeKind::Paren:
     case NodeKind::FieldValue:
@@ -86,21 +91,27 @@ void BodyChecker::check_escape(NodeId node) {
       for (const NodeId value : tree_.branch_values(node)) check_escape(value);
       return;
     case NodeKind::Call:
+      // `format` gives a part of its buffer.
+      if (found.meaning == Meaning::Print) return check_escape(parts[1]);
       if (found.meaning != Meaning::Variant) return;
       [[fallthrough]];
     case NodeKind::StructLiteral:
     case NodeKind::ArrayLiteral:
       for (const NodeId part : parts.subspan(tree_.kind(node) == NodeKind::ArrayLiteral ? 0 : 1)) check_escape(part);
       return;
-    default: break;
+    default: return;
   }
-  if (!referent) return;
+}
+
+// `address` is returned, and points to `referent`.
+void BodyChecker::check_referent(NodeId address, NodeId referent) {
   const Place place = place_of(referent);
-  if (place.kind != Place::Kind::Local && place.kind != Place::Kind::Temporary) return;
-  Diagnostic& diagnostic =
-      error(node, kEscapingAddress, {place.kind == Place::Kind::Local ? "a local" : "a temporary"});
+  if (place.kind == Place::Kind::Constant || place.kind == Place::Kind::Global) return;
+  if (place.kind == Place::Kind::Pointee) return check_escape(place.root);
+  const bool is_local = place.kind == Place::Kind::Local;
+  Diagnostic& diagnostic = error(address, kEscapingAddress, {is_local ? "a local" : "a temporary"});
   diagnostic.with_fix("return a copy, let the caller pass the memory, or take it from `alloc` or `new` in std/mem.nx");
-  if (place.kind == Place::Kind::Temporary) return;
+  if (!is_local) return;
   const Local& local = locals_[facts(place.root).local()];
   diagnostic.with_note(site(local.declaration).span, say("`{}` is gone once the function returns", {local.name}));
 }

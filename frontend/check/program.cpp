@@ -60,6 +60,13 @@ void append_type(std::string& out, const Program& program, SourceTypeId type) {
 
 }  // namespace
 
+std::vector<std::string_view> outcome_methods(const Program& program, SourceTypeId type) {
+  const DeclarationId declaration = program.types[type].declaration;
+  if (!declaration || program.declarations[declaration].file != program.prelude_file) return {};
+  if (program.names[program.declarations[declaration].name] == "Option") return {"unwrap", "or", "is_some", "is_none"};
+  return {"unwrap", "or", "is_ok", "is_err"};
+}
+
 std::string type_name(const Program& program, SourceTypeId type) {
   std::string name;
   append_type(name, program, type);

@@ -175,6 +175,9 @@ struct Program {
   InstanceId runtime(RuntimeFunction function) const { return runtime_functions[static_cast<size_t>(function)]; }
 };
 
+// The names of the predeclared methods of an Option or a Result. Any other type has none.
+std::vector<std::string_view> outcome_methods(const Program& program, SourceTypeId type);
+
 // As it is written in Nx. A name that would be very long ends in "...".
 std::string type_name(const Program& program, SourceTypeId type);
 

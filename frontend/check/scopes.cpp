@@ -166,41 +166,39 @@ bool Checker::is_in_reach(DeclarationId declaration, FileId file) const {
 }
 
 DeclarationId Checker::find_name(const SyntaxTree& tree, NodeId name) {
-  const FileId file = tree.file->id();
-  const NameId wanted = tree.name(name);
-  DeclarationId found = visible_names_.find(pair_key(file, wanted));
-  if (found) return found;
-  const u32 errors = diagnostics_.error_count();
-  found = find_own(file, wanted);
-  if (!found) found = find_imported(tree, name);
-  if (!found) found = own_names_.find(pair_key(prelude_, wanted));
-  if (!found && make_choices_for(pair_key(file, NameId()))) found = find_imported(tree, name);
-  if (found && are_scopes_complete_ && errors == diagnostics_.error_count()) {
-    visible_names_.add(pair_key(file, wanted), found);
+  const Offers offers = search(tree.file->id(), tree.name(name));
+  if (offers.second) {
+    error({tree.span(name)}, kAmbiguousName, {tree.name(name)})
+        .with_note(name_span(offers.first), "one is here")
+        .with_note(name_span(offers.second), "and one is here")
+        .with_fix("import one of the files with `as name`, and write `name.` before what it offers");
   }
-  return found;
+  return offers.first;
 }
 
-DeclarationId Checker::find_imported(const SyntaxTree& tree, NodeId name) {
-  const FileId file = tree.file->id();
+Checker::Offers Checker::search(FileId file, NameId name) {
+  Offers offers{visible_names_.find(pair_key(file, name))};
+  if (offers.first) return offers;
+  offers.first = find_own(file, name);
+  if (!offers.first) offers = search_imports(file, name);
+  if (!offers.first) offers.first = own_names_.find(pair_key(prelude_, name));
+  if (!offers.first && make_choices_for(pair_key(file, NameId()))) offers = search_imports(file, name);
+  if (offers.first && !offers.second && are_scopes_complete_) visible_names_.add(pair_key(file, name), offers.first);
+  return offers;
+}
+
+Checker::Offers Checker::search_imports(FileId file, NameId name) {
   for (const bool from_std : {false, true}) {
     DeclarationId found;
     // Looking may make a choice, which may add imports.
     for (size_t at = 0; at < files_[file].imports.size(); ++at) {  // NOLINT(modernize-loop-convert)
       const FileId imported = files_[file].imports[at];
-      const DeclarationId offer =
-          files_[imported].is_std == from_std ? find_own(imported, tree.name(name)) : DeclarationId();
+      const DeclarationId offer = files_[imported].is_std == from_std ? find_own(imported, name) : DeclarationId();
       if (!offer || offer == found || !is_visible(offer, file)) continue;
-      if (found) {
-        error({tree.span(name)}, kAmbiguousName, {tree.name(name)})
-            .with_note(name_span(found), "one is here")
-            .with_note(name_span(offer), "and one is here")
-            .with_fix("import one of the files with `as name`, and write `name.` before what it offers");
-        break;
-      }
+      if (found) return {found, offer};
       found = offer;
     }
-    if (found) return found;
+    if (found) return {found};
   }
   return {};
 }

@@ -213,7 +213,7 @@ void BodyChecker::check_each_header(NodeId node) {
     return void(declare_local(element, is_sequence ? element_of(type) : kErrorType));
   const bool is_array = kind_of(type) == SourceTypeKind::Array;
   const bool is_const = is_array ? !place_of(subject).is_writable : types_[type].is_const;
-  if (is_array) take_address(subject);
+  if (is_array) point_into(subject);
   declare_local(tree_.child(element, 0), type_table_.pointer_to(is_sequence ? element_of(type) : kErrorType, is_const));
 }
 

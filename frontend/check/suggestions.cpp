@@ -27,6 +27,7 @@ constexpr ForeignWord kForeignWords[] = {
     {"nullptr", "write `null`"},
     {"printf", "write `print` or `println`, with `{}` for each argument"},
     {"never", "it stands only as the result of a declared function"},
+    {"loop", "write `while true`"},
     {"Self", "write the type's name"},
     {"self", "a method declares it as its first parameter, as in `self: *Point`"},
     {"alloc", "add `import \"std/mem.nx\"`"},
@@ -94,8 +95,7 @@ void BodyChecker::report_unknown_name(NodeId node) {
   }
   const Binding* self = find_binding(known_name("self"));
   if (self != nullptr) {
-    const SourceTypeId type = self->value.type;
-    const DeclarationId owner = types_[kind_of(type) == SourceTypeKind::Pointer ? element_of(type) : type].declaration;
+    const DeclarationId owner = types_[types_.pointee_or_itself(self->value.type)].declaration;
     if (owner && (checker_.find_member(owner, name) || checker_.find_function(owner, name)) && fix.empty()) {
       fix = say("write `self.{}`", {name});
     }
@@ -114,13 +114,9 @@ void BodyChecker::report_unknown_member(NodeId node, SourceTypeId type, Declarat
     const SyntaxTree& tree = checker_.tree_of(owner);
     for (const NodeId member : tree.record_parts(program_.declarations[owner].node).members)
       nearest.consider(tree.text(member));
-    if (type && (checker_.is_option(type) || checker_.is_result(type))) {
-      for (const std::string_view method : {"unwrap", "or", checker_.is_option(type) ? "is_some" : "is_ok",
-                                            checker_.is_option(type) ? "is_none" : "is_err"})
-        nearest.consider(method);
-    } else {
-      diagnostic.with_note(checker_.name_span(owner), "the type is declared here");
-    }
+    const std::vector<std::string_view> methods = outcome_methods(program_, type ? type : kErrorType);
+    for (const std::string_view method : methods) nearest.consider(method);
+    if (methods.empty()) diagnostic.with_note(checker_.name_span(owner), "the type is declared here");
   }
   const SourceTypeKind kind = type ? kind_of(type) : SourceTypeKind::Error;
   const bool has_length =

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "frontend/syntax/names.h"
+#include "support/integers.h"
 #include "support/source.h"
 
 namespace nx::front {
@@ -60,6 +61,24 @@ struct SourceType {
   DeclarationId declaration;  // of a struct or enum
 };
 
+// The value of the zero-extended `bits` of an integer or a plain enum.
+inline i128 integer_of(const SourceType& type, u64 bits) {
+  return type.is_signed ? i128{sign_extend(bits, 8 * type.size)} : i128{bits};
+}
+
+// The least and the greatest value of an integer type.
+struct Bounds {
+  i128 low = 0;
+  i128 high = 0;
+
+  bool contains(i128 value) const { return value >= low && value <= high; }
+};
+
+inline Bounds bounds_of(const SourceType& type) {
+  const i128 count = i128{1} << (8 * type.size);
+  return type.is_signed ? Bounds{-count / 2, count / 2 - 1} : Bounds{0, count - 1};
+}
+
 // The types that every table starts with.
 inline constexpr SourceTypeId kErrorType{0}, kUntypedInteger{1}, kUntypedFloat{2}, kNullType{3}, kVoidType{4},
     kBoolType{5}, kI8Type{6}, kI16Type{7}, kI32Type{8}, kI64Type{9}, kU8Type{10}, kU16Type{11}, kU32Type{12},
@@ -89,6 +108,10 @@ struct SourceTypes {
   // A vector's lane type, or any other type itself.
   SourceTypeId lane(SourceTypeId type) const {
     return kind(type) == SourceTypeKind::Vector ? pool[type].element : type;
+  }
+  // What `.` looks into.
+  SourceTypeId pointee_or_itself(SourceTypeId type) const {
+    return kind(type) == SourceTypeKind::Pointer ? pool[type].element : type;
   }
   bool is_enum(SourceTypeId type) const {
     return kind(type) == SourceTypeKind::Enum || kind(type) == SourceTypeKind::TaggedEnum;

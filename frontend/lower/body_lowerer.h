@@ -136,6 +136,7 @@ class BodyLowerer final : public BodyLoader {
   void lower_jump(NodeId node);
 
   // match.cpp
+  Place match_subject(NodeId match);
   void lower_match(NodeId node, const Place* result);
   void dispatch_to_arms(NodeId node, const Place& subject, std::span<ArmBlocks> blocks);
   void lower_arm(NodeId arm, const Place& subject, std::span<ArmBlocks> blocks, const Place* result);
@@ -143,15 +144,13 @@ class BodyLowerer final : public BodyLoader {
   void find_enum_cases(SourceTypeId type, std::span<const NodeId> arms, std::vector<SwitchCase>& cases);
   u32 find_integer_cases(SourceTypeId type, std::span<const NodeId> arms, std::vector<SwitchCase>& cases);
   void dispatch(ValueId tag, std::span<const BlockId> successors, std::span<const SwitchCase> cases);
-
   ValueId is_between(ValueId value, u64 low, u64 high);
-
   ValueId tag_of(const Place& subject);
   Place payload_of(const Place& subject, const Field& field);
   ValueId is_variant_number(ValueId value, SourceTypeId from, SourceTypeId enum_type);
 
   // patterns.cpp
-  bool is_test(NodeId pattern) const;
+  bool is_test(NodeId pattern) const { return is_tested_pattern(facts(pattern).meaning); }
   std::span<const NodeId> payload_patterns(NodeId pattern) const;
   Place payload_place(NodeId pattern, size_t position, const Place& subject);
   ValueId matches(NodeId pattern, const Place& subject);
@@ -179,6 +178,7 @@ class BodyLowerer final : public BodyLoader {
   ValueId widen(ValueId value, SourceTypeId type);
   void check_bounds(Op comparison, ValueId value, ValueId limit, TrapReason reason);
   Place element_at(const Elements& elements, ValueId index);
+  bool is_lane(NodeId node) const;
   ValueId read_lane(NodeId node);
 
   // memory.cpp
@@ -186,6 +186,7 @@ class BodyLowerer final : public BodyLoader {
   Place fresh(SourceTypeId type);
   Place hold(SourceTypeId type, const Operand& value);
   Place in_memory(const Place& original);
+  Place copy_of(const Place& original);
   Place stable(const Place& original);
   ValueId pointer_to(Address address) { return builder_->offset(address.pointer, address.offset); }
   ValueId allocate_slot(u32 size, u32 alignment);
@@ -209,6 +210,8 @@ class BodyLowerer final : public BodyLoader {
 
   // expressions.cpp: `evaluate` and `evaluate_into` give a node's value after its conversion. What `evaluate` gives of
   // a type in memory is stable, and nothing else may reach the place that `evaluate_into` fills.
+  bool is_read(NodeId node) const;
+  bool has_call(NodeId root) const;
   Operand evaluate(NodeId node);
   ValueId scalar(NodeId node);
   void evaluate_into(const Place& to, NodeId node);
@@ -264,7 +267,6 @@ class BodyLowerer final : public BodyLoader {
   Operand lower_unwrap(NodeId node);
   Operand lower_or(NodeId node);
   ValueId call_main();
-
   Operand lower_intrinsic(NodeId node);
   void check_whole_groups(ValueId count);
   ValueId lane_numbers(NodeId list);

@@ -143,7 +143,10 @@ Place BodyLowerer::lower_try(NodeId node) {
   enter(success);
   arrive(join);
   close_join();
-  return success_payload(subject);
+  // The result is a value of its own, whatever then happens to the variable that it came from.
+  const Place success_value = success_payload(subject);
+  const bool is_shared = success_value.is_in_memory() && is_read(tree().without_parens(tree().child(node, 0)));
+  return is_shared ? copy_of(success_value) : success_value;
 }
 
 }  // namespace nx::front::lowering

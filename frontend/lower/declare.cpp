@@ -44,7 +44,6 @@ class Declarer {
   void scan_body(FuncId id);
   void scan_node(const Instance& instance, NodeId node);
   void scan_builtin(Builtin builtin);
-  void scan_patterns(const Instance& instance, NodeId node);
   void scan_print(const Format& format);
   void scan_place(const Instance& instance, NodeId node);
   void scan_constant(ConstantId id);
@@ -309,7 +308,8 @@ void Declarer::scan_body(FuncId id) {
 void Declarer::scan_node(const Instance& instance, NodeId node) {
   const SyntaxTree& tree = *instance.tree;
   const NodeFacts& facts = instance.body[node];
-  if (facts.conversion == Conversion::ArrayToSlice || facts.conversion == Conversion::AddressOf) {
+  if (facts.conversion == Conversion::ArrayToSlice || facts.conversion == Conversion::AddressOf ||
+      facts.conversion == Conversion::InPlace) {
     scan_place(instance, node);
   }
   switch (facts.meaning) {
@@ -319,13 +319,11 @@ void Declarer::scan_node(const Instance& instance, NodeId node) {
     case Meaning::CallMethod: name_function(facts.instance(), 1); break;
     case Meaning::CallPointer: lowered_.conventions.add(instance.body[tree.child(node, 0)].converted, Abi::C); break;
     case Meaning::Builtin: scan_builtin(facts.builtin()); break;
+    case Meaning::TextPattern: scan_constant(facts.constant()); [[fallthrough]];
     case Meaning::TextEquality: name_function(program_.runtime(RuntimeFunction::TextEqual), 1); break;
     case Meaning::Launch: name_function(program_.runtime(RuntimeFunction::LaunchKernel), 1); break;
     case Meaning::Print: scan_print(program_.formats[facts.format()]); break;
     case Meaning::None: {
-      const bool is_match = tree.kind(node) == NodeKind::Match || tree.kind(node) == NodeKind::MatchValue;
-      if (is_match || tree.kind(node) == NodeKind::LetCondition) scan_patterns(instance, node);
-
       const Node& syntax = tree[node];
       const bool is_address = syntax.kind == NodeKind::Unary && syntax.op == TokenKind::Ampersand;
       if (is_address || syntax.kind == NodeKind::Index || syntax.kind == NodeKind::Slice) {
@@ -341,23 +339,6 @@ void Declarer::scan_builtin(Builtin builtin) {
   if (builtin == Builtin::CpuHas) name_function(program_.runtime(RuntimeFunction::CpuProbe), 1);
   if (builtin == Builtin::ProgramMain && program_.main) name_function(program_.main, 1);
   if (builtin == Builtin::SourceFiles) name_global(source_files());
-}
-
-// Patterns on a `str` call the runtime.
-void Declarer::scan_patterns(const Instance& instance, NodeId node) {
-  const SyntaxTree& tree = *instance.tree;
-  const bool is_let = tree.kind(node) == NodeKind::LetCondition;
-  const NodeId subject = tree.child(node, is_let ? 1 : 0);
-  if (!instance.body[subject].type) return;
-  for (const NodeId holder : is_let ? tree.children(node).first(1) : tree.children(node).subspan(1)) {
-    for (const NodeId pattern : is_let ? std::span(&holder, 1) : tree.arm_parts(holder).patterns) {
-      for (const NodeId part : tree.subtree(pattern)) {
-        const NodeFacts& facts = instance.body[part];
-        if (facts.meaning == Meaning::Constant && facts.type == kStrType)
-          name_function(program_.runtime(RuntimeFunction::TextEqual), 1);
-      }
-    }
-  }
 }
 
 void Declarer::scan_print(const Format& format) {

@@ -4,24 +4,29 @@
 #include "support/check.h"
 
 namespace nx::front::lowering {
-namespace {
 
 // Whether the expression's value already lies somewhere, so that it is read and not made.
-bool is_read(const SyntaxTree& tree, NodeId node, const NodeFacts& facts) {
-  if (facts.meaning != Meaning::None) {
-    return facts.meaning == Meaning::Local || facts.meaning == Meaning::Global || facts.meaning == Meaning::Field;
-  }
-  const Node& syntax = tree[node];
+bool BodyLowerer::is_read(NodeId node) const {
+  const Meaning meaning = facts(node).meaning;
+  if (meaning != Meaning::None)
+    return meaning == Meaning::Local || meaning == Meaning::Global || meaning == Meaning::Field;
+  const Node& syntax = tree()[node];
   return syntax.kind == NodeKind::Index || syntax.kind == NodeKind::Try ||
          (syntax.kind == NodeKind::Unary && syntax.op == TokenKind::Star);
 }
 
-}  // namespace
+bool BodyLowerer::has_call(NodeId root) const {
+  for (const NodeId node : tree().subtree(root)) {
+    if (tree().kind(node) == NodeKind::Call) return true;
+  }
+  return false;
+}
 
 Operand BodyLowerer::evaluate(NodeId node) {
   const NodeFacts& found = facts(node);
   switch (found.conversion) {
-    case Conversion::None: break;
+    case Conversion::None:
+    case Conversion::InPlace: break;
     case Conversion::ArrayToSlice: return {pointer_to(place(node).address), word(types_[found.type].count)};
     case Conversion::Splat: return Operand(splat(found.converted, unconverted(node)[0]));
     case Conversion::AddressOf: return Operand(pointer_to(in_memory(place(node)).address));
@@ -48,10 +53,8 @@ Operand BodyLowerer::unconverted(NodeId node) {
   const NodeFacts& found = facts(node);
   if (found.meaning == Meaning::Constant) return constant_operand(found.constant());
   if (!shapes_.is_split(found.type)) return read(stable(place(node)));
-  if (!is_read(tree(), node, found)) return split_value(node);
-  const bool is_lane =
-      tree().kind(node) == NodeKind::Index && types_.kind(facts(tree().child(node, 0)).type) == SourceTypeKind::Vector;
-  return is_lane ? Operand(read_lane(node)) : read(place(node));
+  if (!is_read(node)) return split_value(node);
+  return is_lane(node) ? Operand(read_lane(node)) : read(place(node));
 }
 
 void BodyLowerer::evaluate_into(const Place& to, NodeId node) {
@@ -61,7 +64,7 @@ void BodyLowerer::evaluate_into(const Place& to, NodeId node) {
     if (is_reachable_) write(to, value);
   } else if (found.meaning == Meaning::Constant) {
     write_constant(to, found.constant());
-  } else if (is_read(tree(), node, found)) {
+  } else if (is_read(node)) {
     write(to, read(place(node)));
   } else {
     build_in_memory(to, node);
@@ -106,7 +109,7 @@ Operand BodyLowerer::split_value(NodeId node) {
 
 // Of a slice in memory, only the part that is asked for is loaded.
 ValueId BodyLowerer::slice_part(NodeId slice, u32 position) {
-  if (!is_read(tree(), slice, facts(slice))) return unconverted(slice)[position];
+  if (!is_read(slice)) return unconverted(slice)[position];
   const Place whole = place(slice);
   if (!whole.is_in_memory()) return variables_[whole.variable(position)];
   return load_parts(shapes_.parts(whole.type).subspan(position, 1), whole.address)[0];
@@ -188,14 +191,13 @@ Operand BodyLowerer::split_variant(SourceTypeId type, const Variant& variant, si
 Operand BodyLowerer::lower_variant(NodeId node) {
   const NodeFacts& found = facts(node);
   const size_t first = arguments_.size();
-  if (tree().kind(node) == NodeKind::Call) push_arguments(tree().arguments(node));
+  push_arguments(tree().arguments(node));
   return split_variant(found.type, types_.variants(found.type)[found.position()], first);
 }
 
 void BodyLowerer::build_variant(const Place& to, NodeId node) {
   const Variant& variant = types_.variants(to.type)[facts(node).position()];
-  const std::span<const NodeId> values =
-      tree().kind(node) == NodeKind::Call ? tree().arguments(node) : std::span<const NodeId>();
+  const std::span<const NodeId> values = tree().arguments(node);
   size_t next = 0;
   for (const Field& field : types_.payload(variant)) {
     if (field.type != kVoidType) evaluate_into(payload_of(to, field), values[next++]);
@@ -207,8 +209,7 @@ void BodyLowerer::build_variant(const Place& to, NodeId node) {
 ValueId BodyLowerer::lower_vector(NodeId node) {
   const SourceTypeId type = facts(node).type;
   const std::span<const NodeId> lanes = tree().arguments(node);
-  const ValueId first = scalar(lanes[0]);
-  ValueId vector = is_vector(body().type_of(first)) ? first : splat(type, first);
+  ValueId vector = splat(type, scalar(lanes[0]));
   for (u32 i = 1; i < lanes.size(); ++i) {
     vector = builder_->emit(Op::VInsert, shapes_.value_type(type), {vector, scalar(lanes[i])}, i);
   }

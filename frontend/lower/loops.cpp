@@ -8,12 +8,10 @@
 namespace nx::front::lowering {
 namespace {
 
-i128 largest_of(const SourceType& type) { return low_mask(8 * type.size - (type.is_signed ? 1 : 0)); }
-
 std::optional<i128> known_integer(const Body& body, ValueId value, const SourceType& type) {
   const std::optional<i64> bits = body.integer_constant(value);
   if (!bits) return std::nullopt;
-  return type.is_signed ? i128{*bits} : i128{zero_extend(static_cast<u64>(*bits), 8 * type.size)};
+  return integer_of(type, zero_extend(static_cast<u64>(*bits), 8 * type.size));
 }
 
 struct KnownRange {
@@ -25,7 +23,8 @@ struct KnownRange {
 bool may_wrap(const KnownRange& range, const SourceType& type) {
   if (!range.step) return true;
   const i128 overshoot = *range.step - (range.is_inclusive ? 0 : 1);
-  if (range.high.value_or(largest_of(type)) + overshoot <= largest_of(type)) return false;
+  const i128 largest = bounds_of(type).high;
+  if (range.high.value_or(largest) + overshoot <= largest) return false;
   // From a small start, small steps need 2^54 iterations, which is years, to get that far.
   constexpr i128 kSmallStart = i128{1} << 32, kSmallStep = 256;
   return type.size < 8 || !range.low || *range.low > kSmallStart || *range.step > kSmallStep;
@@ -120,7 +119,7 @@ void BodyLowerer::lower_for_range(NodeId node) {
   }
   locate(node);
   if ((tree()[node].flags & kIsReversed) != 0) return lower_reversed_range(node, low, high, step);
-  const ValueId largest = builder_->constant(value_type, static_cast<i64>(largest_of(types_[type])));
+  const ValueId largest = builder_->constant(value_type, static_cast<i64>(bounds_of(types_[type]).high));
   const ValueId last_safe = may_wrap(known, types_[type]) ? builder_->binary(Op::Sub, largest, step) : ValueId();
 
   const OpenLoop loop = begin_loop(node, low);

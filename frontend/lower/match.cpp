@@ -102,9 +102,21 @@ u32 BodyLowerer::find_integer_cases(SourceTypeId type, std::span<const NodeId> a
   return wildcard;
 }
 
+// The arms after a guard test the value as it was before, even if that guard changes it. `&name` needs the original.
+Place BodyLowerer::match_subject(NodeId match) {
+  const NodeId node = tree().child(match, 0);
+  const Place subject = subject_place(node);
+  if (subject.is_stable || facts(node).conversion == Conversion::InPlace) return subject;
+  const auto may_change_it = [&](NodeId arm) {
+    const NodeId guard = tree().arm_parts(arm).guard;
+    return guard && has_call(guard);
+  };
+  return std::ranges::any_of(tree().children(match).subspan(1), may_change_it) ? copy_of(subject) : subject;
+}
+
 void BodyLowerer::lower_match(NodeId node, const Place* result) {
   const std::span<const NodeId> arms = tree().children(node).subspan(1);
-  const Place subject = subject_place(tree().child(node, 0));
+  const Place subject = match_subject(node);
   locate(node);
   const JoinId join = variables_.open();
   // One more, for a value that fits no arm.
@@ -229,13 +241,10 @@ Place BodyLowerer::payload_of(const Place& subject, const Field& field) {
 
 // It is the integer's value that must be a variant's, not what would be left of it in the enum's own width.
 ValueId BodyLowerer::is_variant_number(ValueId value, SourceTypeId from, SourceTypeId enum_type) {
-  const SourceType& source = types_[from];
-  const SourceType& tag = types_[types_[enum_type].element];
-  const i128 smallest = source.is_signed ? -(i128{1} << (8 * source.size - 1)) : 0;
   std::vector<i128> numbers;
   for (const Variant& variant : types_.variants(enum_type)) {
-    const i128 number = tag.is_signed ? i128{sign_extend(variant.number, 8 * tag.size)} : i128{variant.number};
-    if (number >= smallest && number - smallest <= low_mask(8 * source.size)) numbers.push_back(number);
+    const i128 number = integer_of(types_[enum_type], variant.number);
+    if (bounds_of(types_[from]).contains(number)) numbers.push_back(number);
   }
   std::sort(numbers.begin(), numbers.end());
   ValueId is_valid;

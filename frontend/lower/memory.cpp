@@ -38,12 +38,16 @@ Place BodyLowerer::in_memory(const Place& original) {
   return copy;
 }
 
-// A copy, if the original is not split and might change before it is used.
-Place BodyLowerer::stable(const Place& original) {
-  if (original.is_stable || shapes_.is_split(original.type)) return original;
+Place BodyLowerer::copy_of(const Place& original) {
+  if (shapes_.is_split(original.type)) return hold(original.type, read(original));
   const Place copy = temporary(original.type);
   copy_bytes(copy.address, original.address, types_[original.type].size);
   return copy;
+}
+
+// A copy, if the original is not split and might change before it is used.
+Place BodyLowerer::stable(const Place& original) {
+  return original.is_stable || shapes_.is_split(original.type) ? original : copy_of(original);
 }
 
 ValueId BodyLowerer::allocate_slot(u32 size, u32 alignment) {

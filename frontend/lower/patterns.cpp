@@ -4,11 +4,6 @@
 
 namespace nx::front::lowering {
 
-bool BodyLowerer::is_test(NodeId pattern) const {
-  const Meaning meaning = facts(pattern).meaning;
-  return meaning == Meaning::Variant || meaning == Meaning::Interval || meaning == Meaning::Constant;
-}
-
 std::span<const NodeId> BodyLowerer::payload_patterns(NodeId pattern) const {
   const bool has_payload = facts(pattern).meaning == Meaning::Variant && tree().kind(pattern) == NodeKind::Call;
   return has_payload ? tree().arguments(pattern) : std::span<const NodeId>();
@@ -22,7 +17,7 @@ Place BodyLowerer::payload_place(NodeId pattern, size_t position, const Place& s
 ValueId BodyLowerer::matches(NodeId pattern, const Place& subject) {
   const NodeFacts& found = facts(pattern);
   if (!is_test(pattern)) return builder_->constant(kBool, 1);
-  if (found.meaning == Meaning::Constant && subject.type == kStrType) {
+  if (found.meaning == Meaning::TextPattern) {
     return call_runtime(RuntimeFunction::TextEqual, {read(subject), constant_operand(found.constant())})[0];
   }
   const ValueId tag = tag_of(subject);

@@ -13,8 +13,7 @@ Place BodyLowerer::place(NodeId node) {
     default: break;
   }
   const Node& syntax = tree()[node];
-  const bool is_identity_cast = syntax.kind == NodeKind::Cast && !shapes_.is_split(found.type);
-  if (syntax.kind == NodeKind::Paren || is_identity_cast) return place(tree().child(node, 0));
+  if (syntax.kind == NodeKind::Paren) return place(tree().child(node, 0));
   if (syntax.kind == NodeKind::Index) return element_place(node);
   if (syntax.kind == NodeKind::Try) return lower_try(node);
   if (syntax.kind == NodeKind::Unary && syntax.op == TokenKind::Star) {
@@ -99,6 +98,11 @@ Place BodyLowerer::element_at(const Elements& elements, ValueId index) {
     element.address.pointer = builder_->element(elements.first.pointer, index, stride);
   }
   return element;
+}
+
+bool BodyLowerer::is_lane(NodeId node) const {
+  return tree().kind(node) == NodeKind::Index &&
+         types_.kind(facts(tree().child(node, 0)).type) == SourceTypeKind::Vector;
 }
 
 ValueId BodyLowerer::read_lane(NodeId node) {

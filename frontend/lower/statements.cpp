@@ -4,16 +4,6 @@
 #include "support/prefetch.h"
 
 namespace nx::front::lowering {
-namespace {
-
-bool has_call(const SyntaxTree& tree, NodeId root) {
-  for (const NodeId node : tree.subtree(root)) {
-    if (tree.kind(node) == NodeKind::Call) return true;
-  }
-  return false;
-}
-
-}  // namespace
 
 void BodyLowerer::load(FuncId function, Builder& builder) {
   instance_ = &program_.instances[lowered_.instances[function]];
@@ -139,9 +129,7 @@ void BodyLowerer::declare_local(LocalId id, const Operand& value) {
 
 void BodyLowerer::declare_local(NodeId declaration, const Place& original) {
   if (facts(declaration).meaning != Meaning::Local) return;
-  Place changing = original;
-  changing.is_stable = false;
-  declare_local(declaration, read(stable(changing)));
+  declare_local(declaration, read(shapes_.is_split(original.type) ? original : copy_of(original)));
 }
 
 void BodyLowerer::lower_assignment(NodeId node) {
@@ -151,10 +139,7 @@ void BodyLowerer::lower_assignment(NodeId node) {
   if (!shapes_.is_split(type)) return assign_in_memory(target, value_node);
 
   Operand value = evaluate(value_node);
-  if (tree().kind(target) == NodeKind::Index &&
-      types_.kind(facts(tree().child(target, 0)).type) == SourceTypeKind::Vector) {
-    return assign_lane(node, target, value[0]);
-  }
+  if (is_lane(target)) return assign_lane(node, target, value[0]);
   const Place to = place(target);
   if (tree()[node].op != TokenKind::Equal) {
     locate(node);
@@ -166,7 +151,7 @@ void BodyLowerer::lower_assignment(NodeId node) {
 void BodyLowerer::assign_in_memory(NodeId target, NodeId value) {
   if (facts(value).meaning == Meaning::Constant) return write_constant(place(target), facts(value).constant());
   Place from = place(value);
-  if (!from.is_stable && has_call(tree(), target)) from = stable(from);
+  if (!from.is_stable && has_call(target)) from = stable(from);
   copy_bytes(place(target).address, from.address, types_[from.type].size);
 }
 

@@ -91,7 +91,7 @@ NodeId Parser::parse_function(NodeId attributes, u16 flags) {
 
 NodeId Parser::parse_parameter() {
   const TokenId name = expect_name("a parameter");
-  if (!eat(TokenKind::Colon)) fail_expected("`:` and the parameter's type").with_fix("write `name: Type`");
+  if (!eat(TokenKind::Colon)) fail_expected("`:` and the parameter's type", "write `name: Type`");
   return add_node(NodeKind::Parameter, name, {parse_type()});
 }
 
@@ -128,8 +128,10 @@ NodeId Parser::parse_member(bool in_enum) {
   }
   const TokenId name = expect_name(in_enum ? "a variant, a function or `}`" : "a field, a function or `}`");
   if (!in_enum) {
-    if (!eat(Colon)) fail_expected("`:` and the field's type").with_fix("write `name: Type`");
-    return add_node(NodeKind::Field, name, {parse_type()});
+    if (!eat(Colon)) fail_expected("`:` and the field's type", "write `name: Type`");
+    const NodeId type = parse_type();
+    if (at(Equal)) fail_expected("`,` or `}`", "a field has no default: whatever a literal leaves out is zero");
+    return add_node(NodeKind::Field, name, {type});
   }
   const NodeId payload = at(LeftParen) ? parse_list(NodeKind::List, RightParen, &Parser::parse_type) : NodeId();
   const NodeId number = eat(Equal) ? parse_expression() : NodeId();

@@ -120,12 +120,15 @@ NodeId Parser::parse_primary() {
       const Nested nested(*this, Surrounding::Brackets);
       const TokenId opener = advance();
       const NodeId inner = parse_expression();
+      if (at(Comma)) fail_expected("`)`", "there are no tuples: use a struct or an array");
       expect_closer(RightParen, opener);
       return add_node(NodeKind::Paren, opener, {inner});
     }
     default: {
-      const bool lacks_zero = at(Dot) && peek(1).kind == Integer;
-      fail_expected("an expression").with_fix(lacks_zero ? "write a digit before the point" : "");
+      const TokenKind after_dot = at(Dot) ? peek(1).kind : End;
+      fail_expected("an expression", after_dot == Integer ? "write a digit before the point"
+                                     : after_dot == Name  ? "write the enum's name before the `.`"
+                                                          : "");
       return add_node(NodeKind::Error, TokenId(next_));
     }
   }
@@ -136,7 +139,7 @@ NodeId Parser::parse_index(NodeId base) {
   const Nested nested(*this, Surrounding::Brackets);
   const TokenId opener = advance();
   const NodeId start = at(DotDot) ? NodeId() : parse_expression();
-  if (at(DotDotEqual)) fail_expected("`..` or `]`").with_fix("a slice leaves its end out: write `a[i..j + 1]`");
+  if (at(DotDotEqual)) fail_expected("`..` or `]`", "a slice leaves its end out: write `a[i..j + 1]`");
   const bool is_slice = eat(DotDot);
   const NodeId end = is_slice && !at(RightBracket) ? parse_expression() : NodeId();
   expect_closer(RightBracket, opener);
@@ -165,7 +168,8 @@ bool Parser::starts_struct_literal(NodeId base) {
   if (!spells_name(tree_.kind(base)) && tree_.kind(base) != NodeKind::Generic) return false;
   if (surrounding_ != Surrounding::Header) return true;
   const bool starts_label = peek(3).kind == For || peek(3).kind == While;
-  if (peek(1).kind == Name && peek(2).kind == Colon && !starts_label) {
+  const bool has_field = peek(1).kind == Name && peek(2).kind == Colon && !starts_label;
+  if (has_field || (peek(1).kind == RightBrace && peek(2).kind == Dot)) {
     fail(tree_.span(base), kStructLiteralInHeader).with_fix("put it in parentheses");
   }
   return false;
@@ -173,7 +177,7 @@ bool Parser::starts_struct_literal(NodeId base) {
 
 NodeId Parser::parse_field_value() {
   const TokenId name = expect_name("a field's name");
-  if (!eat(TokenKind::Colon)) fail_expected("`:` and the field's value").with_fix("write `field: value`");
+  if (!eat(TokenKind::Colon)) fail_expected("`:` and the field's value", "write `field: value`");
   return add_node(NodeKind::FieldValue, name, {parse_expression()});
 }
 
@@ -184,7 +188,7 @@ NodeId Parser::parse_if_value() {
   do {
     pending_.push_back(parse_header(&Parser::parse_condition));
     pending_.push_back(parse_branch_value());
-    if (!eat(TokenKind::Else)) fail_expected("`else`").with_fix("an `if` that gives a value needs one for each case");
+    if (!eat(TokenKind::Else)) fail_expected("`else`", "an `if` that gives a value needs one for each case");
   } while (eat(TokenKind::If));
   pending_.push_back(parse_branch_value());
   return add_pending(NodeKind::IfValue, first, mark);
@@ -192,8 +196,10 @@ NodeId Parser::parse_if_value() {
 
 NodeId Parser::parse_branch_value() {
   expect(TokenKind::LeftBrace);
+  constexpr std::string_view kAdvice = "a branch that gives a value is one expression";
+  if (at(TokenKind::Let) || at(TokenKind::Var) || at(TokenKind::Return)) fail_expected("an expression", kAdvice);
   const NodeId value = parse_expression();
-  if (!eat(TokenKind::RightBrace)) fail_expected("`}`").with_fix("a branch that gives a value is one expression");
+  if (!eat(TokenKind::RightBrace)) fail_expected("`}`", kAdvice);
   return value;
 }
 

@@ -75,8 +75,7 @@ NodeId Parser::parse_statement() {
   if (at(Name) && peek(1).kind == Colon) {
     const TokenId label = advance();
     advance();
-    if (!at(While) && !at(For))
-      fail_expected("a loop after the label").with_fix("a variable starts with `let` or `var`");
+    if (!at(While) && !at(For)) fail_expected("a loop after the label", "a variable starts with `let` or `var`");
     return add_node(NodeKind::Labeled, label, {parse_loop()});
   }
   const NodeId statement = parse_simple_statement();
@@ -126,9 +125,10 @@ NodeId Parser::parse_binding(NodeId attributes, u16 flags) {
   advance();
   const TokenId name = expect_name("a name");
   const NodeId type = eat(Colon) ? parse_type() : NodeId();
+  if (type && at(LeftBracket) && !starts_line()) fail_expected("`=`", "an array's type is written `[N]T`");
   const NodeId value = eat(Equal) ? parse_expression() : NodeId();
   if (!value && kind != NodeKind::Var) {
-    fail_expected("`=` and a value").with_fix(type ? "for a variable that starts as zero, write `var`" : "");
+    fail_expected("`=` and a value", type ? "for a variable that starts as zero, write `var`" : "");
   } else if (!value && !type) {
     fail_expected("`:` and a type, or `=` and a value");
   }
@@ -160,7 +160,7 @@ NodeId Parser::parse_header(ItemParser parse_item) {
 NodeId Parser::parse_condition() {
   if (!at(TokenKind::Let)) {
     const NodeId condition = parse_expression();
-    if (at(TokenKind::Equal)) fail_expected("`{`").with_fix("to compare, write `==`");
+    if (at(TokenKind::Equal)) fail_expected("`{`", "to compare, write `==`");
     return condition;
   }
   const TokenId keyword = advance();
@@ -173,7 +173,7 @@ NodeId Parser::parse_let_else() {
   const TokenId keyword(next_);
   const NodeId condition = parse_condition();
   if (!eat(TokenKind::Else))
-    fail_expected("`else`").with_fix("say what happens where the pattern does not fit: `else { return }`");
+    fail_expected("`else`", "say what happens where the pattern does not fit: `else { return }`");
   return add_node(NodeKind::LetElse, keyword, {condition, parse_block()});
 }
 
@@ -186,7 +186,7 @@ NodeId Parser::parse_loop() {
 
 NodeId Parser::parse_for() {
   const TokenId keyword = advance();
-  if (at(TokenKind::LeftParen)) fail_expected("a name").with_fix("write `for i in 0..n` or `for x in items`");
+  if (at(TokenKind::LeftParen)) fail_expected("a name", "write `for i in 0..n` or `for x in items`");
   NodeId index;
   const auto parse_variable = [&] {
     if (!at(TokenKind::Ampersand)) return parse_name();
@@ -238,7 +238,7 @@ NodeId Parser::parse_arm() {
   } while (eat(TokenKind::Comma) && !at(TokenKind::FatArrow));
   const bool has_guard = eat(TokenKind::If);
   if (has_guard) pending_.push_back(parse_header(&Parser::parse_expression));
-  if (at(TokenKind::Pipe)) fail_expected("`=>`").with_fix("separate patterns with commas");
+  if (at(TokenKind::Pipe)) fail_expected("`=>`", "separate patterns with commas");
   const TokenId arrow = expect(TokenKind::FatArrow);
   pending_.push_back(parse_arm_body());
   const NodeId arm = add_pending(NodeKind::Arm, arrow, mark);

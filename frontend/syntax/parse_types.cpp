@@ -78,11 +78,13 @@ class TypeScanner {
   bool is_inside_shift_ = false;  // the first half of a `>>` has closed a list
 };
 
-bool starts_operand(const Token& token) {
+// Of the token after `as Name<...>`. Only after a pointer's type can `-` go on with the same expression.
+bool starts_operand(const Token& token, bool is_pointer) {
   using enum TokenKind;
   const TokenKind kind = token.kind;
-  return !token.starts_line &&
-         (kind == Name || kind == Integer || kind == Float || kind == Character || kind == LeftParen || kind == Tilde);
+  if (kind == Minus || kind == Star || kind == Ampersand) return !is_pointer && !token.starts_line;
+  return !token.starts_line && (kind == Name || kind == Integer || kind == Float || kind == Character ||
+                                kind == LeftParen || kind == Tilde || kind == If || kind == Match || kind == Null);
 }
 
 }  // namespace
@@ -102,7 +104,7 @@ NodeId Parser::parse_type_in(bool is_cast) {
   }
   if (first_kind == LeftBracket && !eat(RightBracket)) {
     const NodeId length = parse_expression();
-    if (at(Semicolon)) fail_expected("`]`").with_fix("an array type is written `[N]T`");
+    if (at(Semicolon)) fail_expected("`]`", "an array type is written `[N]T`");
     expect_closer(RightBracket, first);
     return add_node(NodeKind::ArrayType, first, {length, parse_type_in(is_cast)});
   }
@@ -113,13 +115,14 @@ NodeId Parser::parse_type_in(bool is_cast) {
 
 NodeId Parser::parse_named_type(bool is_cast) {
   if (!at(TokenKind::Name)) fail_expected("a type");
+  const bool is_pointer = tree_.tokens[last_].kind != TokenKind::As;
   NodeId type = add_node(NodeKind::Name, advance());
   if (eat(TokenKind::Dot)) type = add_node(NodeKind::Member, expect_name("a type"), {type});
   if (!at(TokenKind::Less)) return type;
   if (is_cast) {
     // In `i as u32 < n`, the `<` compares.
     const std::optional<u32> after = scan_type_arguments();
-    if (!after || starts_operand(peek(*after))) return type;
+    if (!after || starts_operand(peek(*after), is_pointer)) return type;
   }
   return parse_angle_list(NodeKind::Generic, &Parser::parse_type, type);
 }
@@ -142,11 +145,14 @@ std::optional<u32> Parser::scan_type_arguments() const {
   return after ? std::optional(*after - next_) : std::nullopt;
 }
 
-// No comparison ends before a closing bracket or a comma, so there `name<T>` names one instance of a function.
+// No comparison ends before a closing bracket or a comma, and a statement cannot hold `a < b > c`. So there, `name<T>`
+// names one instance of a function.
 bool Parser::starts_type_arguments() const {
   using enum TokenKind;
   const std::optional<u32> after = scan_type_arguments();
-  const TokenKind kind = after ? peek(*after).kind : End;
+  if (!after) return false;
+  if (surrounding_ == Surrounding::Statement && peek(*after).starts_line) return true;
+  const TokenKind kind = peek(*after).kind;
   return kind == LeftParen || kind == LeftBrace || kind == Dot || kind == Comma || kind == RightParen ||
          kind == RightBracket || kind == RightBrace || kind == Semicolon;
 }

@@ -1,6 +1,7 @@
 // frontend/syntax/parser.cpp: the parser's tools: tokens, lists, nesting, and recovery from faults.
 #include "frontend/syntax/parser.h"
 
+#include "frontend/syntax/foreign_syntax.h"
 #include "frontend/syntax/lexer.h"
 #include "frontend/syntax/parse.h"
 
@@ -68,7 +69,7 @@ TokenId Parser::expect(TokenKind kind) {
 TokenId Parser::expect_name(std::string_view what) {
   if (!at(TokenKind::Name)) {
     const bool is_keyword = static_cast<u32>(kind_) < kKeywordCount && !starts_line();
-    fail_expected(what).with_fix(is_keyword ? "that is a keyword: choose another name" : "");
+    fail_expected(what, is_keyword ? "that is a keyword: choose another name" : "");
   }
   return advance();
 }
@@ -113,15 +114,19 @@ void Parser::parse_items(TokenId opener, TokenKind closer, ItemParser parse_item
   expect_closer(closer, opener, true);
 }
 
-Diagnostic& Parser::fail_expected(std::string_view what) {
+Diagnostic& Parser::fail_expected(std::string_view what, std::string_view fix) {
   const TokenKind found = peek(0).kind;
   const bool is_described = found == TokenKind::End || found == TokenKind::String;
   const std::string words = is_described ? std::string(spelling(found)) : fmt::format("`{}`", tree_.text(here()));
-  if (!starts_line() || last_.index == next_) return fail(here(), kExpected, what, words);
-  // What is missing belongs at the end of the line before.
-  Span gap = tree_.token_span(last_);
-  gap.begin = gap.end;
-  return fail(gap, kExpected, what, words);
+  Span place = here();
+  if (starts_line() && last_.index != next_) {
+    // What is missing belongs at the end of the line before.
+    place = tree_.token_span(last_);
+    place.begin = place.end;
+  } else if (const std::string_view advice = advice_on_foreign_syntax(tree_, TokenId(next_)); !advice.empty()) {
+    fix = advice;
+  }
+  return fail(place, kExpected, what, words).with_fix(std::string(fix));
 }
 
 u32 Parser::indentation(u32 token) const {

@@ -90,7 +90,7 @@ class Parser {
     kind_ = TokenKind::End;
     return diagnostic;
   }
-  Diagnostic& fail_expected(std::string_view what);
+  Diagnostic& fail_expected(std::string_view what, std::string_view fix = "");
   Span here() const { return tree_.token_span(TokenId(next_)); }
   u32 indentation(u32 token) const;
   bool starts_declaration() const;

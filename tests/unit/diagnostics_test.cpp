@@ -177,6 +177,29 @@ TEST(Diagnostics, ShowTheInstantiationAndTheNearestName) {
   EXPECT_NE(text.find("Fix: did you mean `twice`?"), std::string::npos) << text;
 }
 
+TEST(Diagnostics, TranslateTheHabitsOfOtherLanguages) {
+  const std::pair<std::string, std::string> examples[] = {
+      {"i++", "`+= 1`"},
+      {"let mut i = 0", "`var`"},
+      {"_ = Option::None", "write `.`"},
+      {"_ = p->x", "write `.`"},
+      {"_ = c ? 1 : 2", "`if condition"},
+      {"if a and b {}", "`&&`"},
+      {"if a {} elif b {}", "`else if`"},
+      {"println!(1)", "no `!`"},
+      {"var p: &i64", "`*T`"},
+      {"var a: i64[4]", "`[N]T`"},
+      {"_ = (1, 2)", "no tuples"},
+      {"_ = func() {}", "no closures"},
+      {"if P{}.x {}", "parentheses"},
+  };
+  for (const auto& [statement, advice] : examples) {
+    const Checked checked({.path = "main.nx"}, "func f() { " + statement + " }");
+    ASSERT_TRUE(checked.diagnostics.has_errors()) << statement;
+    EXPECT_NE(sorted_diagnostics(checked.diagnostics)[0]->fix.find(advice), std::string::npos) << statement;
+  }
+}
+
 TEST(Index, CoversBrokenAndUninstantiatedCode) {
   const std::string text =
       "struct Box<T> { item: T\n func get(self: Box<T>) -> T { return self.item } }\n"

@@ -40,9 +40,7 @@ std::vector<Candidate> Scope::names() const {
       add_declarations(found, file);
     }
   }
-  for (const FileId file : known_.sources.ids()) {
-    if (!known_.sources[file].path().ends_with(".nx") && file != known_.root) add_declarations(found, file);
-  }
+  add_declarations(found, program_.prelude_file);
   add_declarations(found, {});
   return found;
 }
@@ -93,8 +91,7 @@ std::vector<Candidate> Scope::members_of(const Candidate& owner) const {
   if (owner.module || owner.record || !owner.type) return found;
 
   const front::SourceTypes& types = program_.types;
-  const front::SourceTypeId type =
-      types.kind(owner.type) == SourceTypeKind::Pointer ? types[owner.type].element : owner.type;
+  const front::SourceTypeId type = types.pointee_or_itself(owner.type);
   const SourceTypeKind shape = types.kind(type);
   if (shape == SourceTypeKind::Slice) found.push_back({"ptr"});
   if (shape == SourceTypeKind::Slice || shape == SourceTypeKind::Array || shape == SourceTypeKind::Vector) {
@@ -102,8 +99,7 @@ std::vector<Candidate> Scope::members_of(const Candidate& owner) const {
   }
   if (!types[type].declaration) return found;
   add_record_members(found, types[type].declaration, NodeKind::Field);
-  const std::string_view name = program_.names[program_.declarations[types[type].declaration].name];
-  if (name == "Option" || name == "Result") found.insert(found.end(), {{"unwrap"}, {"or"}});
+  for (const std::string_view method : outcome_methods(program_, type)) found.push_back({method});
   if (shape != SourceTypeKind::Struct) return found;
   // These have the type arguments put in.
   for (const front::Field& field : types.fields(type)) {
