@@ -74,7 +74,9 @@ void Checker::check_declaration(DeclarationId declaration) {
       found.file != root_) {
     return;
   }
-  const bool is_host_code = found.kind == DeclarationKind::Function && !is_kernel(declaration);
+  // A table of the host's functions is host code too. What a kernel names is checked when it does.
+  const bool is_data = found.kind == DeclarationKind::Constant || found.kind == DeclarationKind::Variable;
+  const bool is_host_code = is_data || (found.kind == DeclarationKind::Function && !is_kernel(declaration));
   if (!is_host_code || program.target.arch != Arch::Gpu) known(declaration, {name_span(declaration)});
 }
 
