@@ -66,6 +66,8 @@ class Hoisting {
     }
   }
 
+  // In such a loop, even what a branch may skip is worth moving.
+  bool is_small_loop() const { return loops_[loop_].blocks.size <= 8; }
   bool is_invariant(ValueId value) const { return !loops_.contains(loop_, body_.defining_block(value)); }
 
   bool has_invariant_operands(InstrId id) const {
@@ -83,7 +85,7 @@ class Hoisting {
       moves = is_sure_to_run_ ||
               (!is_vector(instr.type) && body_.integer_constant(instr.inline_operands[1]).value_or(0) != 0);
     } else if (is_pure(instr.op)) {
-      moves = runs_every_turn || loops_[loop_].blocks.size <= 8;
+      moves = runs_every_turn || is_small_loop();
     }
     if (moves) move_out(id);
     return moves;
@@ -91,8 +93,9 @@ class Hoisting {
 
   bool try_to_hoist_load(InstrId id, bool runs_every_turn) {
     const Place place = aliases_.place_of(id);
-    if (!is_sure_to_run_ && !((runs_every_turn || loops_[loop_].blocks.size <= 8) && is_valid_address(place)))
-      return false;
+    // Where a branch skips the load of a bool, the byte may be another variant's, and neither 0 nor 1.
+    const bool may_run_early = runs_every_turn || (is_small_loop() && body_[id].type != kBool);
+    if (!is_sure_to_run_ && !(may_run_early && is_valid_address(place))) return false;
     const Writers writers = writers_of(place);
     if (writers == Writers::None) move_out(id);
     if (writers == Writers::StoresToIt) {

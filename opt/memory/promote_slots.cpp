@@ -164,7 +164,7 @@ class SlotPromotion {
 }  // namespace
 
 Changed promote_slots(PassContext& context) {
-  const SlotLayout layout(context.body, context.order().blocks(), context.scratch);
+  const SlotLayout layout(context.body, context.order().blocks(), context.module.target.arch, context.scratch);
   return layout.cell_ids().size() == 0 ? Changed::Nothing : SlotPromotion(context, layout).run();
 }
 

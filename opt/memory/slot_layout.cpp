@@ -2,6 +2,7 @@
 // alike.
 #include "opt/memory/slot_layout.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace nx {
@@ -21,8 +22,8 @@ TypeId wider_type(TypeId a, TypeId b) {
 
 }  // namespace
 
-SlotLayout::SlotLayout(const Body& body, std::span<const BlockId> blocks, Arena& arena)
-    : body_(body), arena_(arena), slots_(arena), accesses_(arena), transfers_(arena), cells_(arena) {
+SlotLayout::SlotLayout(const Body& body, std::span<const BlockId> blocks, Arch arch, Arena& arena)
+    : body_(body), arch_(arch), arena_(arena), slots_(arena), accesses_(arena), transfers_(arena), cells_(arena) {
   for (const InstrId id : body.instrs_in(kEntryBlock)) {
     if (body[id].op != Op::Alloca || body[id].imm > kLargestSlot) continue;
     if (slots_.empty()) addresses_ = {arena, body.value_ids().size()};
@@ -88,7 +89,8 @@ bool SlotLayout::note_use(const Instr& instr, u32 position, SlotAddress address)
   const i64 size = body_.integer_constant(instr.inline_operands[2]).value_or(-1);
   if (!within(address, 0, size).slot) return false;
   if (instr.op == Op::MemoryFill && !body_.is_constant(instr.inline_operands[1])) return false;
-  mark_span(address, static_cast<u32>(size));
+  const bool is_zeroed = instr.op == Op::MemoryFill && body_[instr.inline_operands[1]].bits == 0;
+  mark_span(address, static_cast<u32>(size), position == 0 && !is_zeroed, position == 1);
   const SlotAddress to = within(addresses_[instr.inline_operands[0]], 0, size);
   if (position == 1 && to.slot) transfers_.push_back({to, address, static_cast<u32>(size)});
   return true;
@@ -104,11 +106,15 @@ void SlotLayout::mark_access(SlotAddress address, TypeId type) {
   for (u32 i = 1; i < size_of(type); ++i) slot.bytes[address.offset + i].is_inside = true;
 }
 
-void SlotLayout::mark_span(SlotAddress address, u32 size) {
+void SlotLayout::mark_span(SlotAddress address, u32 size, bool is_copied_in, bool is_copied_out) {
   const Slot& slot = slots_[address.slot.index];
   if (slot.stays) return;
   slot.bytes[address.offset].is_edge = slot.bytes[address.offset + size].is_edge = true;
-  for (Byte& byte : slot.bytes.subspan(address.offset, size)) byte.is_used = true;
+  for (Byte& byte : slot.bytes.subspan(address.offset, size)) {
+    byte.is_used = true;
+    byte.is_copied_in |= is_copied_in;
+    byte.is_copied_out |= is_copied_out;
+  }
 }
 
 // Where one side has an access and the other has none, the other takes it over.
@@ -136,6 +142,14 @@ bool SlotLayout::share_shapes(const Transfer& transfer) {
   return changed;
 }
 
+// A copy may bring the payload of another variant, which is no value of the type that this one is read as. A bool must
+// never be anything but 0 or 1. WebAssembly keeps half of a pointer's bytes, and a GPU may change a float's.
+bool SlotLayout::may_lose_bits(TypeId type, std::span<const Byte> bytes) const {
+  if (std::ranges::none_of(bytes, &Byte::is_copied_in)) return false;
+  const bool is_lossy = (type == kPtr && arch_ == Arch::Wasm) || (is_float(type) && arch_ == Arch::Gpu);
+  return type == kBool || (is_lossy && std::ranges::any_of(bytes, &Byte::is_copied_out));
+}
+
 void SlotLayout::cut(Slot& slot) {
   const u32 first_cell = cells_.size();
   slot.cell_at = arena_.array<CellId>(slot.size);
@@ -145,11 +159,9 @@ void SlotLayout::cut(Slot& slot) {
     size = 1;
     if (type != kVoid) {
       while (rest[size].is_inside) ++size;
-      if (size != size_of(type) || (!is_vector(type) && std::any_of(&rest[1], &rest[size], [](const Byte& byte) {
-            return byte.type != kVoid;
-          }))) {
-        type = integer_type(size);
-      }
+      const auto starts_access = [](const Byte& byte) { return byte.type != kVoid; };
+      const bool has_parts = !is_vector(type) && std::ranges::any_of(rest.subspan(1, size - 1), starts_access);
+      if (size != size_of(type) || has_parts || may_lose_bits(type, rest.first(size))) type = integer_type(size);
     } else if (rest[0].is_used) {
       while (size < 8 && rest[size].is_used && rest[size].type == kVoid && !rest[size].is_edge) ++size;
       size = std::min(std::bit_floor(size), 1U << std::countr_zero(start | 8));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/body.h"
+#include "ir/target/target.h"
 #include "support/arena.h"
 
 namespace nx {
@@ -25,7 +26,7 @@ struct SlotAddress {
 class SlotLayout {
  public:
   // `blocks` are all the blocks, each after those that dominate it.
-  SlotLayout(const Body& body, std::span<const BlockId> blocks, Arena& arena);
+  SlotLayout(const Body& body, std::span<const BlockId> blocks, Arch arch, Arena& arena);
 
   IdRange<CellId> cell_ids() const { return {0, cells_.size()}; }
   const Cell& operator[](CellId id) const { return cells_[id.index]; }
@@ -39,6 +40,8 @@ class SlotLayout {
     bool is_inside = false;  // an access has both this byte and the one before
     bool is_edge = false;    // a copy or fill starts or ends here
     bool is_used = false;
+    bool is_copied_in = false;  // or filled with other than zeros
+    bool is_copied_out = false;
   };
   struct Slot {
     u32 size = 0;
@@ -61,12 +64,14 @@ class SlotLayout {
   bool note_use(const Instr& instr, u32 position, SlotAddress address);
   SlotAddress within(SlotAddress address, i64 offset, i64 size) const;
   void mark_access(SlotAddress address, TypeId type);
-  void mark_span(SlotAddress address, u32 size);
+  void mark_span(SlotAddress address, u32 size, bool is_copied_in, bool is_copied_out);
   bool share_shapes(const Transfer& transfer);
+  bool may_lose_bits(TypeId type, std::span<const Byte> bytes) const;
   void cut(Slot& slot);
   bool fits_its_cell(const Access& access) const;
 
   const Body& body_;
+  Arch arch_;
   Arena& arena_;
   SideTable<ValueId, SlotAddress> addresses_;
   ArenaVector<Slot> slots_;
