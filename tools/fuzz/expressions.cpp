@@ -113,6 +113,11 @@ std::string Writer::unknown(TypeIndex index) {
   return literal(index, 2);
 }
 
+// The constant, or as often the same value where the optimizer cannot see it.
+std::string Writer::hidden(const std::string& constant) {
+  return is_on_device_ || random_.one_in(2) ? constant : fill("(__opaque({}))", {constant});
+}
+
 std::string Writer::leaf(TypeIndex type, u32 depth) {
   const std::optional<Place> place = random_.one_in(8) ? std::nullopt : find_place(type, false, depth);
   return place ? place->text : literal(type, 0);
@@ -173,7 +178,25 @@ std::string Writer::integer(TypeIndex type, u32 depth) {
   return integer_from_other(type, depth);
 }
 
+// Neighbouring elements, put together as bytes in either order. Now and then one is out of place.
+std::optional<std::string> Writer::from_bytes(TypeIndex type) {
+  const u32 count = std::min(types_[type].bits / 8, 2U << random_.below(3));
+  const std::optional<Place> bytes = find_sequence(integer_type(8, random_.one_in(2)), false);
+  if (!bytes || count < 2 || types_[bytes->type].count < count) return std::nullopt;
+  const u32 start = random_.below(types_[bytes->type].count - count + 1);
+  const bool is_reversed = random_.one_in(2);
+  std::string sum;
+  for (u32 i = 0; i < count; ++i) {
+    const u32 place = random_.one_in(20) ? random_.below(count) : is_reversed ? count - 1 - i : i;
+    const std::string byte = fmt::format("({}[{}]{} as {} << {})", bytes->text, start + i,
+                                         random_.one_in(20) ? "" : " as u8", name_of(type), 8 * place);
+    sum = i == 0 ? byte : fill(random_.one_in(4) ? "({} + {})" : "({} | {})", {sum, byte});
+  }
+  return sum;
+}
+
 std::string Writer::integer_from_other(TypeIndex type, u32 depth) {
+  if (const std::optional<std::string> text = random_.one_in(6) ? from_bytes(type) : std::nullopt) return *text;
   const std::string name = name_of(type);
   const std::optional<TypeIndex> plain_enum = type_of_kind(Kind::Enum);
   switch (is_plain_ ? random_.below(4) : random_.below(10)) {

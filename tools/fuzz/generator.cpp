@@ -108,6 +108,7 @@ std::string Writer::run() {
   if (subject_ == Subject::Kernel) {
     add_kernel_program();
   } else {
+    if (random_.one_in(4)) add_constant();
     for (u32 i = random_.below(3); i > 0; --i) add_global();
     for (u32 i = random_.below(3); i > 0; --i) add_function();
     add_main();

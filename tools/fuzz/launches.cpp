@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "driver/devices.h"
+#include "ir/device/layouts.h"
 
 namespace nx::fuzz {
 namespace {
@@ -16,19 +17,15 @@ constexpr int kFailed = 1;
 
 class TrapRecorder : public Device {
  public:
-  explicit TrapRecorder(Device& device) : device_(device) {}
-
-  const Module& module() const override { return device_.module(); }
+  explicit TrapRecorder(const KernelDevice& opened)
+      : Device(kernel_layouts(opened.kernels->module())), device_(*opened.device) {}
 
   std::optional<LaunchFault> launch(const Launch& launch) override {
     std::optional<LaunchFault> fault = device_.launch(launch);
     if (!fault || fault->reason == TrapReason::Kernel) return fault;
-    const Kernel& kernel = module().kernels[launch.kernel];
-    auto slice = launch.slices.begin();
-    for (const KernelParam& param : kernel.params) {
-      if (!param.is_slice) continue;
-      if (param.is_written) std::ranges::fill(*slice, 0);
-      ++slice;
+    const KernelLayout& kernel = layout(launch.kernel);
+    for (size_t i = 0; i < kernel.slices.size(); ++i) {
+      if (kernel.slices[i].is_written) std::ranges::fill(launch.slices[i], 0);
     }
     // Of several threads, any may be the first to trap.
     constexpr std::array<u32, 3> kOne{1, 1, 1};
@@ -47,7 +44,7 @@ int run_with_device(Compilation& compilation, u64 most_branches) {
     write_all(STDERR_FILENO, take_report(compilation));
     return kFailed;
   }
-  TrapRecorder recorder(*opened->device);
+  TrapRecorder recorder(*opened);
   const ChildResult result = run_in_interpreter(*compilation.bodies, most_branches, &recorder);
   write_all(STDOUT_FILENO, result.output);
   return result.status;

@@ -13,6 +13,10 @@ func spare<T>() -> *T { return new<T>() }
 func show_float(x: f64) { show(if x != x { 1 } else { bitcast<u64>(x) }) }
 @noinline func show_all<S>(items: S) { for i in 0..items.len { show(items[i] as u64) } }
 @noinline func show_floats<S>(items: S) { for i in 0..items.len { show_float(items[i] as f64) } }
+@noinline func extremes<T>() -> [9]T {
+  let top = 1 as T << sizeof<T>() * 8 - 1
+  return [0, 1, 2, 5, ~0, ~1, top, top + 1, top - 1]
+}
 @noinline func noise<S, T>(seed: u64) -> S {
   var items: S
   for i in 0..items.len { items[i] = (((seed + i as u64) * 0x9E37_79B9_7F4A_7C15) as i64 >> seed % 8 * 8) as T }

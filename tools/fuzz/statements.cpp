@@ -1,4 +1,4 @@
-// tools/fuzz/statements.cpp: statements. A function has a budget of them, and every loop a bound on its trips.
+// tools/fuzz/statements.cpp: statements, of which a function has a budget.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,8 +9,6 @@ namespace nx::fuzz {
 namespace {
 
 constexpr u32 kDeepestNesting = 5;
-constexpr u32 kMostTrips = 300;
-constexpr u32 kAssumedTrips = 30;  // over an array
 
 enum class Statement : u8 {
   Assignment,
@@ -23,6 +21,11 @@ enum class Statement : u8 {
   Run,
   PointerLoop,
   PointerByPath,
+  EdgeLoop,
+  RotatingLoop,
+  WindowLoop,
+  Web,
+  Payload,
   Jump,
   Call,
   Defer,
@@ -30,12 +33,14 @@ enum class Statement : u8 {
 };
 
 constexpr Statement kStatementOdds[] = {
-    Statement::Assignment, Statement::Assignment,  Statement::Assignment,   Statement::Assignment,
-    Statement::Assignment, Statement::Declaration, Statement::Declaration,  Statement::Declaration,
-    Statement::Show,       Statement::Branch,      Statement::Branch,       Statement::Match,
-    Statement::Loop,       Statement::Loop,        Statement::ArrayLoop,    Statement::ArrayLoop,
-    Statement::Jump,       Statement::Call,        Statement::Defer,        Statement::Assert,
-    Statement::Run,        Statement::PointerLoop, Statement::PointerByPath};
+    Statement::Assignment,  Statement::Assignment,   Statement::Assignment,  Statement::Assignment,
+    Statement::Assignment,  Statement::Assignment,   Statement::Declaration, Statement::Declaration,
+    Statement::Declaration, Statement::Show,         Statement::Branch,      Statement::Branch,
+    Statement::Match,       Statement::Loop,         Statement::Loop,        Statement::ArrayLoop,
+    Statement::ArrayLoop,   Statement::Run,          Statement::PointerLoop, Statement::PointerByPath,
+    Statement::EdgeLoop,    Statement::RotatingLoop, Statement::WindowLoop,  Statement::WindowLoop,
+    Statement::Web,         Statement::Payload,      Statement::Jump,        Statement::Call,
+    Statement::Defer,       Statement::Assert};
 
 }  // namespace
 
@@ -75,6 +80,11 @@ void Writer::statement() {
     case Statement::Run: return run_of_elements();
     case Statement::PointerLoop: return pointer_loop();
     case Statement::PointerByPath: return pointer_by_path();
+    case Statement::EdgeLoop: return edge_loop();
+    case Statement::RotatingLoop: return rotating_loop();
+    case Statement::WindowLoop: return window_loop();
+    case Statement::Web: return comparison_web();
+    case Statement::Payload: return take_payload();
     case Statement::Jump: return jump();
     case Statement::Call: return callees_.empty() ? assignment() : declaration(random_.pick(callees_).result, false);
     case Statement::Defer:
@@ -131,6 +141,7 @@ void Writer::match_variants(TypeIndex index) {
     const Place payload{fresh_name('v'), type.parts[i - 1]};
     block(fill("{}({}) =>", {variant(index, i), payload.text}), {payload}, 1 + random_.below(2));
   }
+  if (type.has_address) line("Address(p) => { show(*p as u64) }");
   --indent_;
   line("}");
 }
@@ -153,83 +164,17 @@ void Writer::match() {
   line("}");
 }
 
-void Writer::loop_body(const std::string& head, std::vector<Place> bound, u32 trips, const std::string& first_line) {
-  loop_labels_.push_back(fresh_name('l'));
-  trips_ *= trips;
-  block(loop_labels_.back() + ": " + head, std::move(bound), 1 + random_.below(is_plain_ ? 2 : 4), first_line);
-  trips_ /= trips;
-  loop_labels_.pop_back();
-}
-
-void Writer::loop() {
-  const u32 trips = 2 + random_.below(12);
-  if (trips_ * trips > kMostTrips) return assignment();
-  const TypeIndex type = any_integer();
-  const std::string name = name_of(type);
-  const Place counter{fresh_name('k'), type, false, {""}};
-  const std::string step = random_.one_in(3) ? fill(" step {}", {std::to_string(1 + random_.below(4))}) : "";
-  switch (random_.below(5)) {
-    case 0:
-      line(fill("var {} = {} as {}", {counter.text, below(trips, 2), name}));
-      return loop_body(fill("while {} > 0", {counter.text}), {counter}, trips, counter.text + " -= 1");
-    case 1:
-      line(fill("var {}: {} = 0", {counter.text, name}));
-      return loop_body(fill("while {} < {} && {}", {counter.text, std::to_string(trips), condition(1)}), {counter},
-                       trips, counter.text + " += 1");
-    case 2: {
-      // The end may wrap, and then there are no trips.
-      const std::string start = fresh_name('v');
-      line(fill("let {}: {} = {}", {start, name, random_.one_in(3) ? name + ".MAX - 5" : expression(type, 1)}));
-      return loop_body(
-          fill("for {} in {}..={} + {} as {}{}", {counter.text, start, start, below(trips, 2), name, step}), {counter},
-          trips);
-    }
-    default:
-      return loop_body(
-          fill("for {} in {} as {}..{} as {}{}", {counter.text, below(3, 1), name, below(trips + 1, 2), name, step}),
-          {counter}, trips);
-  }
-}
-
-// The kind of loop that bounds-check removal, unrolling and the vectorizer look for.
-void Writer::array_loop() {
-  const std::optional<Place> first = find_sequence(std::nullopt, false);
-  if (!first || trips_ * kAssumedTrips > kMostTrips) return assignment();
-  Place counter{fresh_name('k'), integer_type(64, true), false, {first->text}};
-  const TypeIndex element = types_[first->type].element;
-  if (random_.one_in(4)) {
-    const Place item{fresh_name('v'), element};
-    return loop_body(fill("for {}, {} in {}", {counter.text, item.text, first->text}), {counter, item}, kAssumedTrips);
-  }
-  std::string end = first->text + ".len";
-  std::vector<Place> bound;
-  const u32 reach = random_.one_in(3) ? 1 + random_.below(3) : 0;
-  for (u32 i = random_.below(3) + 1; i > 0; --i) {
-    const std::optional<Place> other =
-        bound.empty() ? first : find_sequence(random_.one_in(2) ? std::optional(element) : std::nullopt, false);
-    if (!other) continue;
-    if (!bound.empty() && !risks_trap()) end = fill("min({}, {}.len)", {end, other->text});
-    counter.indexes.push_back(other->text);
-    const std::string index =
-        reach > 0 && random_.one_in(2) ? fill("{} + {}", {counter.text, std::to_string(reach)}) : counter.text;
-    const SourceType type = types_[other->type];
-    bound.push_back(
-        {fill("{}[{}]", {other->text, index}), type.element, other->is_writable || type.kind == Kind::Slice});
-  }
-  // Twice, to make them likely.
-  const std::vector<Place> elements = bound;
-  bound.insert(bound.begin(), counter);
-  bound.insert(bound.end(), elements.begin(), elements.end());
-  if (reach > 0) end += " - " + std::to_string(reach);
-  is_plain_ = !random_.one_in(4);
-  if (random_.one_in(6)) {
-    line(fill("var {} = {}", {counter.text, end}));
-    loop_body(fill("while {} > 0", {counter.text}), bound, kAssumedTrips, counter.text + " -= 1");
-  } else {
-    loop_body(fill("for {} in {}..{}", {counter.text, random_.one_in(4) ? below(4, 1) : "0", end}), bound,
-              kAssumedTrips);
-  }
-  is_plain_ = false;
+// Only a choice of values, so it may become one without a branch.
+void Writer::take_payload() {
+  const std::optional<TypeIndex> type = type_of_kind(Kind::Choice);
+  if (!type) return assignment();
+  const u32 chosen = 1 + random_.below(types_[*type].count - 1);
+  const Place taken{fresh_name('v'), types_[*type].parts[chosen - 1], true};
+  line(fill("var {}: {} = {}",
+            {taken.text, name_of(taken.type), random_.one_in(2) ? literal(taken.type, 0) : leaf(taken.type, 0)}));
+  line(fill("if let {}(payload) = {} { {} = payload }", {variant(*type, chosen), leaf(*type, 0), taken.text}));
+  scope_.push_back(taken);
+  if (random_.one_in(2)) show(taken);
 }
 
 // One assignment, written out for neighbouring elements, as the packer of scalars likes them.
@@ -256,17 +201,6 @@ void Writer::run_of_elements() {
   }
 }
 
-void Writer::pointer_loop() {
-  const std::optional<Place> items = find_sequence(std::nullopt, true);
-  if (!items || trips_ * kAssumedTrips > kMostTrips) return assignment();
-  const TypeIndex element = types_[items->type].element;
-  const std::string pointer = fresh_name('v');
-  const Place item{fill("(*({} - 1))", {pointer}), element, true};
-  line(fill("var {} = &{}[0]", {pointer, items->text}));
-  loop_body(fill("while {} {} &{}[0] + {}.len", {pointer, random_.one_in(2) ? "<" : "!=", items->text, items->text}),
-            {item, item}, kAssumedTrips, pointer + " += 1");
-}
-
 // A pointer whose target depends on a branch, on memory, or on the turn of a loop.
 void Writer::pointer_by_path() {
   const TypeIndex type = any_value();
@@ -274,7 +208,7 @@ void Writer::pointer_by_path() {
   if (!can_make(pointer)) return assignment();
   const std::string name = fresh_name('v');
   Place target{fill("(*{})", {name}), type, true};
-  switch (random_.below(trips_ * 4 > kMostTrips ? 3 : 4)) {
+  switch (random_.below(has_room_for(4) ? 4 : 3)) {
     case 0:
       line(fill("var {} = {}", {name, reference(pointer, 1)}));
       line(fill("if {} { {} = {} }", {condition(1), name, reference(pointer, 1)}));
@@ -324,12 +258,14 @@ void Writer::show(const Place& place) {
     case Kind::Struct:
       for (u32 i = 0; i < type.parts.size(); ++i) show({place.text + ".f" + std::to_string(i), type.parts[i]});
       return;
-    case Kind::Choice: {
-      const Place payload{fresh_name('v'), type.parts[0]};
-      line(fill("if let {}({}) = {} {", {variant(place.type, 1), payload.text, place.text}));
-      show(payload);
-      return line("}");
-    }
+    case Kind::Choice:
+      for (u32 i = 1; i < type.count; ++i) {
+        const Place payload{fresh_name('v'), type.parts[i - 1]};
+        line(fill("if let {}({}) = {} {", {variant(place.type, i), payload.text, place.text}));
+        show(payload);
+        line("}");
+      }
+      return;
     case Kind::Vector:
     case Kind::Array:
     case Kind::Slice: break;

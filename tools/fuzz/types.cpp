@@ -63,15 +63,22 @@ void Writer::add_enum() {
 }
 
 void Writer::add_choice() {
-  SourceType type{.kind = Kind::Choice, .count = 2, .parts = {any_value()}};
-  if (random_.one_in(2)) {
+  const auto any_payload = [&] { return random_.one_in(4) ? kBool : any_value(); };
+  SourceType type{.kind = Kind::Choice, .count = 2, .parts = {any_payload()}};
+  if (random_.one_in(3)) {
     type.name = fmt::format("Option<{}>", name_of(type.parts[0]));
   } else {
     type.name = prefix_ + fresh_name('C');
-    for (; type.count < 4 && !random_.one_in(3); ++type.count) type.parts.push_back(any_value());
+    for (; type.count < 4 && !random_.one_in(3); ++type.count) type.parts.push_back(any_payload());
+    // A large one is copied as memory, and a small one as numbers.
+    if (random_.one_in(2)) {
+      type.parts.push_back(array_type(integer_type(64, true), 5));
+      ++type.count;
+    }
+    type.has_address = subject_ == Subject::Cpu && random_.one_in(3);
     std::string variants = "V0";
     for (u32 i = 1; i < type.count; ++i) variants += fmt::format(", V{}({})", i, name_of(type.parts[i - 1]));
-    line(fill("enum {} { {} }", {type.name, variants}));
+    line(fill("enum {} { {} }", {type.name, variants + (type.has_address ? ", Address(*u8)" : "")}));
   }
   values_.push_back(add_type(type));
 }
@@ -104,7 +111,7 @@ void Writer::choose_types() {
   }
   if (random_.one_in(4)) add_enum();
   if (random_.one_in(3)) add_struct();
-  if (random_.one_in(4)) add_choice();
+  if (random_.one_in(3)) add_choice();
   if (random_.one_in(4)) {
     const TypeIndex element = random_.pick(values_);
     values_.push_back(array_type(element, 2 + random_.below(3)));

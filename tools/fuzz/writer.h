@@ -27,6 +27,8 @@ struct SourceType {
   u32 count = 0;                 // of elements, lanes or variants; the fewest elements of a slice
   std::vector<TypeIndex> parts;  // a struct's fields, or the payload of each variant after the first
   bool is_parameter = false;
+  // Of a choice: it also has a variant `Address`, which is never made, but whose bytes the others share.
+  bool has_address = false;
 };
 
 // A variable, or a part of one.
@@ -68,6 +70,7 @@ class Writer {
 
  private:
   static constexpr TypeIndex kBool = 0;
+  static constexpr u32 kMostTrips = 300;
 
   // types.cpp
   void choose_types();
@@ -107,9 +110,11 @@ class Writer {
   std::string number(TypeIndex type);
   std::string literal(TypeIndex type, u32 depth);
   std::string unknown(TypeIndex type);
+  std::string hidden(const std::string& constant);
   std::string condition(u32 depth);
   std::string integer(TypeIndex type, u32 depth);
   std::string integer_from_other(TypeIndex type, u32 depth);
+  std::optional<std::string> from_bytes(TypeIndex type);
   std::string division(TypeIndex type, u32 depth);
   std::string shift_count(u32 bits, u32 depth);
   std::string real(TypeIndex type, u32 depth);
@@ -128,15 +133,33 @@ class Writer {
   void branch();
   void match();
   void match_variants(TypeIndex type);
-  void loop();
-  void loop_body(const std::string& head, std::vector<Place> bound, u32 trips, const std::string& first_line = "");
-  void array_loop();
+  void take_payload();
   void run_of_elements();
-  void pointer_loop();
   void pointer_by_path();
   void jump();
   void show(const Place& place);
   std::string fresh_name(char letter) { return letter + std::to_string(name_count_++); }
+
+  // loops.cpp
+  bool has_room_for(u32 trips) const { return trips_ * trips <= kMostTrips; }
+  void loop_body(const std::string& head, std::vector<Place> bound, u32 trips, const std::string& first_line = "");
+  void loop();
+  void array_loop();
+  void pointer_loop();
+  void edge_loop();
+  void rotating_loop();
+  Place buffer_of(TypeIndex element, u32 count);
+
+  // windows.cpp
+  void window_loop();
+  Place window_into(const Place& buffer, u32 offset, u32 count);
+  void lane_statement(const std::vector<Place>& elements, const Place& total, const std::string& counter);
+
+  // comparisons.cpp
+  void comparison_web();
+  std::string related_term(TypeIndex type, const std::vector<std::string>& terms);
+  std::string related_test(const std::vector<std::string>& terms);
+  void web_level(TypeIndex type, std::vector<std::string> terms, const std::string& items, u32 depth);
 
   // generator.cpp
   void add_constant();
