@@ -1,6 +1,6 @@
-// opt/clean_blocks.cpp: merges blocks that follow one another, skips empty ones, and drops branches that decide
-// nothing. Needs: split edges, and keeps them. Keeps valid: nothing. Cost: linear. After the "Clean" algorithm in
-// Cooper and Torczon, "Engineering a Compiler".
+// opt/clean_blocks.cpp: merges blocks that follow one another, skips empty ones, and drops idle branches.
+// Needs: split edges, and keeps them. Keeps valid: nothing. Cost: linear.
+// After the "Clean" algorithm in Cooper and Torczon, "Engineering a Compiler".
 #include "opt/edit/edges.h"
 #include "opt/passes.h"
 
@@ -42,7 +42,7 @@ bool drop_idle_branch(PassContext& context, BlockId block) {
   if (!ends_in(body, block, Op::BrCond) && !ends_in(body, block, Op::Switch)) return false;
   const BlockId kept = body.successors(block)[0];
   for (const BlockId other : body.successors(block).subspan(1)) {
-    if (!make_same_jump(body, kept, other)) return false;
+    if (!are_same_jumps(body, kept, other)) return false;
   }
   const std::span<const BlockId> dropped = context.scratch.copy(body.successors(block).subspan(1));
   replace_with_jump(body, block, kept);
@@ -69,24 +69,6 @@ Changed clean_blocks(PassContext& context) {
     changed |= skip_empty_join(context, blocks[i]);
   }
   return changed ? Changed::Blocks : Changed::Nothing;
-}
-
-// The last pass, since it takes the empty blocks off the edges again.
-Changed join_edges(PassContext& context) {
-  Body& body = context.body;
-  Changed changed = Changed::Nothing;
-  for (const BlockId block : body.block_ids()) {
-    if (body[block].is_erased || ends_in(body, block, Op::Br)) continue;
-    for (u32 i = 0; i < body[block].successors.size; ++i) {
-      const BlockId middle = body.successors(block)[i];
-      if (!is_only_jump(body, middle) || body[body.terminator(middle)].operand_count > 0) continue;
-      if (body.predecessors(middle).size() > 1) continue;
-      body.redirect_edge(block, i, body.successors(middle)[0]);
-      body.erase_block(middle);
-      changed = Changed::Blocks;
-    }
-  }
-  return changed;
 }
 
 }  // namespace nx

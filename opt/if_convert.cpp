@@ -100,8 +100,8 @@ class IfConversion {
     if (!ends_in(body_, second, Op::BrCond) || speculation_cost(second) > costs_.of(Op::LtS)) return false;
     const ValueId value = ordered_value(condition_of(block));
     if (!value || value != ordered_value(condition_of(second))) return false;
-    const u32 second_side = make_same_jump(body_, skipped, body_.successors(second)[1]) ? 0 : 1;
-    if (!make_same_jump(body_, skipped, body_.successors(second)[1 - second_side])) return false;
+    const u32 second_side = are_same_jumps(body_, skipped, body_.successors(second)[1]) ? 0 : 1;
+    if (!are_same_jumps(body_, skipped, body_.successors(second)[1 - second_side])) return false;
 
     speculate(second, block);
     builder_.move_before(body_.terminator(block));

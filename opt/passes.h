@@ -1,4 +1,4 @@
-// opt/passes.h: every pass. Each has a file of its own, which says what it does.
+// opt/passes.h: every pass. The file that defines one says what it does.
 #pragma once
 
 #include "opt/pass.h"

@@ -1,7 +1,7 @@
 // opt/tail_recursion.cpp: turns a function's last call to itself into a jump to its start. What the function would
-// still have added to, or multiplied with, the call's result is gathered in one more parameter of the loop. Needs:
-// nothing. Keeps valid: nothing. Cost: linear. Endless recursion, with no other way to return, is left to overflow the
-// stack.
+// still have added to, or multiplied with, the call's result is gathered in one more parameter of the loop.
+// Endless recursion, with no other way to return, is left to overflow the stack.
+// Needs: nothing. Keeps valid: nothing. Cost: linear.
 #include "ir/op_info.h"
 #include "opt/analysis/aliases.h"
 #include "opt/edit/edges.h"
@@ -17,7 +17,7 @@ struct TailSite {
 
 bool accumulates(Op op) { return op == Op::Add || op == Op::Mul || op == Op::And || op == Op::Or || op == Op::Xor; }
 
-// Gives each path to a block that only returns a `return` of its own, where a call to `self` comes just before.
+// Gives each path to a block that only returns a `return` of its own, where the call comes just before.
 bool copy_returns(PassContext& context, InstrId call) {
   Body& body = context.body;
   const BlockId block = body[call].block;

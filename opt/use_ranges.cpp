@@ -2,6 +2,7 @@
 // for values that are not negative, and records in each indexed access how far it can reach.
 // Needs: split edges. Keeps valid: the analyses. Cost: bounded for each instruction.
 #include "ir/comparisons.h"
+#include "opt/analysis/accesses.h"
 #include "opt/analysis/prover.h"
 #include "opt/passes.h"
 
@@ -143,7 +144,7 @@ class RangeUses {
     Instr& access = body_[id];
     ValueId base = access.inline_operands[0];
     i128 low = access.imm;
-    i128 high = low + size_of(access.op == Op::Load ? access.type : body_.type_of(access.inline_operands[1]));
+    i128 high = low + size_of(accessed_type(body_, access));
     for (u32 i = 0; i < kMostIndices; ++i) {
       const Instr* gep = body_.definition(base);
       if (gep == nullptr || gep->op != Op::Gep) return;

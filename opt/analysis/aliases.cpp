@@ -3,6 +3,7 @@
 #include "opt/analysis/aliases.h"
 
 #include "ir/op_info.h"
+#include "opt/analysis/accesses.h"
 
 namespace nx {
 namespace {
@@ -10,7 +11,9 @@ namespace {
 bool has_param_bit(u64 bits, u32 position) { return position >= 64 || (bits >> position & 1) != 0; }
 
 // Whether it may stand for the accesses of another thread or a device.
-bool is_barrier(Op op) { return has_effect(op, effects::kOrdered | effects::kConvergent) && op != Op::Prefetch; }
+bool shows_other_writers(Op op) {
+  return has_effect(op, effects::kOrdered | effects::kConvergent) && op != Op::Prefetch;
+}
 
 bool are_apart(i64 low, i64 high, i64 other_low, i64 other_high) { return high <= other_low || other_high <= low; }
 
@@ -176,8 +179,7 @@ Place Aliases::place_at(ValueId pointer, i64 offset, i64 size) const {
 
 Place Aliases::place_of(InstrId access) const {
   const Instr& instr = body_[access];
-  const TypeId type = instr.op == Op::Load ? instr.type : body_.type_of(instr.inline_operands[1]);
-  Place place = place_at(instr.inline_operands[0], instr.imm, size_of(type));
+  Place place = place_at(instr.inline_operands[0], instr.imm, size_of(accessed_type(body_, instr)));
   if (instr.reach.base) place.reach = {body_.resolve(instr.reach.base), instr.reach.low, instr.reach.high};
   return place;
 }
@@ -254,7 +256,7 @@ bool Aliases::may_write(InstrId id, const Place& place) const {
   if (instr.op == Op::Store) return may_overlap(place_of(id), place);
   if (origin_of(place.root) == Origin::ReadOnly) return false;
   const bool writes_anywhere =
-      is_call(instr.op) ? summary_of_call(callees_, instr).writes_anywhere : is_barrier(instr.op);
+      is_call(instr.op) ? summary_of_call(callees_, instr).writes_anywhere : shows_other_writers(instr.op);
   if (writes_anywhere && !is_private(place.root)) return true;
   return has_effect(instr.op, effects::kWrites) && operand_may_touch(id, place, true);
 }
@@ -263,8 +265,9 @@ bool Aliases::may_read(InstrId id, const Place& place) const {
   const Instr& instr = body_[id];
   if (instr.op == Op::Load) return may_overlap(place_of(id), place);
   const Summary& summary = summary_of_call(callees_, instr);
-  const bool reads_anywhere = is_call(instr.op) ? summary.reads || summary.must_run
-                                                : is_barrier(instr.op) || has_effect(instr.op, effects::kTraps);
+  const bool reads_anywhere = is_call(instr.op)
+                                  ? summary.reads || summary.must_run
+                                  : shows_other_writers(instr.op) || has_effect(instr.op, effects::kTraps);
   if (reads_anywhere && !is_private(place.root)) return true;
   return has_effect(instr.op, effects::kReads) && operand_may_touch(id, place, false);
 }

@@ -37,7 +37,7 @@ bool split_critical_edges(Body& body) {
   return changed;
 }
 
-bool make_same_jump(const Body& body, BlockId a, BlockId b) {
+bool are_same_jumps(const Body& body, BlockId a, BlockId b) {
   if (!is_only_jump(body, a) || !is_only_jump(body, b) || body.successors(a)[0] != body.successors(b)[0]) return false;
   const std::span<const ValueId> arguments = body.operands(body.terminator(a));
   return std::equal(arguments.begin(), arguments.end(), body.operands(body.terminator(b)).begin(),

@@ -20,7 +20,7 @@ BlockId split_edge(Body& body, BlockId from, u32 position);
 bool split_critical_edges(Body& body);
 
 // Whether both blocks do nothing but jump, to one place with the same arguments.
-bool make_same_jump(const Body& body, BlockId a, BlockId b);
+bool are_same_jumps(const Body& body, BlockId a, BlockId b);
 // Appends the block that this one jumps to, if nothing else enters it and it is short enough.
 bool absorb_successor(Body& body, BlockId block, u32 most_instrs = ~u32{0});
 

@@ -2,6 +2,7 @@
 // parameter instead, which takes the trip through memory off the loop's longest chain.
 // Needs: rotated loops. Keeps valid: the analyses. Cost: linear, for loops of at most kMostStores stores.
 #include "ir/op_info.h"
+#include "opt/analysis/accesses.h"
 #include "opt/analysis/aliases.h"
 #include "opt/analysis/induction.h"
 #include "opt/passes.h"
@@ -38,7 +39,7 @@ class LoadCarrying {
   bool find_stores() {
     for (const BlockId block : induction_.blocks()) {
       for (const InstrId id : body_.instrs_in(block)) {
-        if (!has_effect(body_[id].op, effects::kWrites | effects::kOrdered | effects::kConvergent)) continue;
+        if (!has_effect(body_[id].op, kMayChangeMemory)) continue;
         if (body_[id].op != Op::Store || stores_.size() == kMostStores) return false;
         stores_.push_back(id);
       }

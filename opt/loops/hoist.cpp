@@ -2,6 +2,7 @@
 // A check, a load or a division moves only if the first iteration would have run it before anything else that can be
 // seen, so traps keep their order; a load also if its address is known to be valid.
 // Needs: split edges. Keeps valid: the analyses. Cost: linear for each level of nesting.
+#include "opt/analysis/accesses.h"
 #include "opt/edit/edges.h"
 #include "opt/memory/memory_events.h"
 #include "opt/passes.h"
@@ -49,7 +50,7 @@ class Hoisting {
     for (const BlockId block : loops_.blocks(loop_)) {
       for (const InstrId id : body_.instrs_in(block)) {
         const Op op = body_[id].op;
-        if (!has_effect(op, effects::kWrites | effects::kOrdered | effects::kConvergent)) continue;
+        if (!has_effect(op, kMayChangeMemory)) continue;
         if (writes_.size() > kMostWrites) return;
         writes_.push_back({id, op, op == Op::Store ? aliases_.place_of(id) : Place{}});
       }

@@ -1,6 +1,7 @@
 // opt/loops/unroll.cpp: writes out every iteration of an innermost loop that is short and turns a known number of
-// times. It allows more where the counter indexes a stack slot or constant data, since those accesses then fold. Needs:
-// rotated loops. Keeps valid: nothing. Cost: linear in what it copies, which is bounded for each loop.
+// times. It allows more where the counter indexes a stack slot or constant data, since those accesses then fold.
+// `repeat` makes a few iterations into one where variables pass values along, so that the moves become renaming.
+// Needs: rotated loops. Keeps valid: nothing. Cost: linear in what it copies, which is bounded for each loop.
 #include "ir/op_info.h"
 #include "opt/analysis/induction.h"
 #include "opt/analysis/size.h"

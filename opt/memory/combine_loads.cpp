@@ -5,6 +5,7 @@
 
 #include "ir/op_info.h"
 #include "ir/target/legality.h"
+#include "opt/analysis/accesses.h"
 #include "opt/passes.h"
 
 namespace nx {
@@ -64,7 +65,7 @@ InstrId last_of_unbroken_run(const Body& body, const ByteSources& bytes, InstrId
   u32 seen = 0;
   InstrId id = body[user].previous;
   for (u32 steps = 0; id && steps < kLongestRun; id = body[id].previous, ++steps) {
-    if (last && has_effect(body[id].op, effects::kWrites | effects::kOrdered | effects::kConvergent)) break;
+    if (last && has_effect(body[id].op, kMayChangeMemory)) break;
     if (std::find(bytes.loads.begin(), bytes.loads.end(), id) == bytes.loads.end()) continue;
     if (!last) last = id;
     if (++seen == bytes.count) return last;

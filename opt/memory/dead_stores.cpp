@@ -1,6 +1,7 @@
 // opt/memory/dead_stores.cpp: erases the writes that nothing can read: those that every path overwrites first, and
 // those to a stack slot that is not read again.
 // Needs: nothing. Keeps valid: the analyses. Cost: at most kMostSteps for each write.
+#include "opt/analysis/accesses.h"
 #include "opt/edit/edges.h"
 #include "opt/memory/memory_events.h"
 #include "opt/passes.h"
@@ -16,8 +17,7 @@ class DeadStores {
       : context_(context),
         body_(context.body),
         aliases_(context),
-        events_(context, aliases_,
-                effects::kReads | effects::kWrites | effects::kOrdered | effects::kConvergent | effects::kTraps),
+        events_(context, aliases_, effects::kReads | kMayChangeMemory | effects::kTraps),
         is_read_(context.scratch, body_.value_ids().size()),
         visited_(context.scratch, body_.block_ids().size()),
         pending_(context.scratch) {}

@@ -5,6 +5,7 @@
 // variable.
 #include <bit>
 
+#include "opt/analysis/accesses.h"
 #include "opt/memory/memory_events.h"
 #include "opt/memory/parts.h"
 #include "opt/passes.h"
@@ -19,7 +20,7 @@ class LoadForwarding {
         body_(context.body),
         builder_(context.builder()),
         aliases_(context),
-        events_(context, aliases_, effects::kReads | effects::kWrites | effects::kOrdered | effects::kConvergent),
+        events_(context, aliases_, effects::kReads | kMayChangeMemory),
         visits_(context.scratch, body_.block_ids().size()),
         passed_(context.scratch),
         was_accessed_(context.scratch, body_.value_ids().size()),

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "opt/analysis/accesses.h"
+
 namespace nx {
 namespace {
 
@@ -79,7 +81,7 @@ bool SlotLayout::note_use(const Instr& instr, u32 position, SlotAddress address)
     return static_cast<bool>(addresses_[instr.result].slot);
   }
   if (instr.op == Op::Load || (instr.op == Op::Store && position == 0)) {
-    const TypeId type = instr.op == Op::Load ? instr.type : body_.type_of(instr.inline_operands[1]);
+    const TypeId type = accessed_type(body_, instr);
     address = within(address, instr.imm, size_of(type));
     if (!address.slot) return false;
     mark_access(address, type);

@@ -1,7 +1,7 @@
 // opt/saturate/saturate.cpp: looks for a cheaper form of each small integer expression in an innermost loop, by
 // equality saturation over the rule table and the target's costs. It finds what folding cannot, where the way there
-// first makes things no better: factoring, or multiplying out so that a part becomes invariant. Needs: nothing. Keeps
-// valid: the analyses. Cost: bounded for each expression, by nodes and never by time.
+// first makes things no better: factoring, or multiplying out so that a part becomes invariant.
+// Needs: nothing. Keeps valid: the analyses. Cost: bounded for each expression, by nodes and never by time.
 #include "opt/analysis/induction.h"
 #include "opt/passes.h"
 #include "opt/saturate/egraph.h"

@@ -49,12 +49,12 @@ std::optional<std::array<u64, 2>> linear_factors(const Body& body, const Instr& 
   }
 }
 
-bool derive_linear(const Plan& plan, const Instr& instr, const std::array<u64, 2>& factors, Facts& result) {
+bool derive_linear(const Plan& plan, const Instr& instr, const std::array<u64, 2>& factors, ValueFacts& result) {
   u64 step = 0;
   Sum start{.constant = instr.op == Op::Gep ? static_cast<u64>(instr.imm) : 0};
   bool is_known = true;
   for (u32 i = 0; i < instr.operand_count; ++i) {
-    const Facts operand = plan.facts_of(instr.inline_operands[i]);
+    const ValueFacts operand = plan.facts_of(instr.inline_operands[i]);
     step += static_cast<u64>(operand.step) * factors[i];
     is_known = is_known && add_multiple(start, operand.start, factors[i]);
   }
@@ -77,7 +77,7 @@ Sum start_of(const Body& body, ValueId value) {
   return offset ? Sum{sum_of_one(source->inline_operands[0]).terms, static_cast<u64>(*offset)} : sum_of_one(value);
 }
 
-bool derive_affine(const Plan& plan, const Instr& instr, Facts& result) {
+bool derive_affine(const Plan& plan, const Instr& instr, ValueFacts& result) {
   result.start = sum_of_one(instr.result);
   if (const auto factors = linear_factors(plan.body, instr)) return derive_linear(plan, instr, *factors, result);
   const std::span<const ValueId> operands = plan.body.operands(instr);

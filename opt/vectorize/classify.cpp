@@ -1,7 +1,9 @@
 // opt/vectorize/classify.cpp: gives each value of a loop its shape, and lists the loop's accesses and requirements.
 #include <algorithm>
 
+#include "ir/comparisons.h"
 #include "ir/op_info.h"
+#include "opt/analysis/accesses.h"
 #include "opt/vectorize/plan.h"
 
 namespace nx::vectorize {
@@ -11,26 +13,17 @@ namespace {
 constexpr u32 kMostInstrs = 256;
 constexpr std::string_view kCarried = "a value is carried from one iteration to the next";
 
-// `a op b` as a requirement, where `op` is what must hold.
+// What must hold for the comparison `a op b` to give the answer `holds`.
 std::optional<Requirement> compared(Op op, bool holds, ValueId a, ValueId b) {
   using enum Requirement::Kind;
-  const auto ordered = [&](bool is_strict, bool is_signed, ValueId low, ValueId high) {
-    if (!holds) std::swap(low, high);
-    return Requirement{.kind = is_strict == holds ? Below : AtMost, .is_signed = is_signed, .a = low, .b = high};
-  };
-  switch (op) {
-    case Op::LtS: return ordered(true, true, a, b);
-    case Op::LtU: return ordered(true, false, a, b);
-    case Op::LeS: return ordered(false, true, a, b);
-    case Op::LeU: return ordered(false, false, a, b);
-    case Op::GtS: return ordered(true, true, b, a);
-    case Op::GtU: return ordered(true, false, b, a);
-    case Op::GeS: return ordered(false, true, b, a);
-    case Op::GeU: return ordered(false, false, b, a);
-    default: break;
-  }
-  if (op != (holds ? Op::Ne : Op::Eq)) return std::nullopt;
-  return Requirement{.kind = Unequal, .a = a, .b = b};
+  if (!holds) op = negated_comparison(op);
+  if (op == Op::Ne) return Requirement{.kind = Unequal, .a = a, .b = b};
+  if (!is_integer_comparison(op) || op == Op::Eq) return std::nullopt;
+  const Op less = as_less_than(op);
+  if (less != op) std::swap(a, b);
+  const bool is_strict = less == Op::LtS || less == Op::LtU;
+  return Requirement{
+      .kind = is_strict ? Below : AtMost, .is_signed = less == Op::LtS || less == Op::LeS, .a = a, .b = b};
 }
 
 bool is_reducing(Op op) {
@@ -75,7 +68,7 @@ class Classifier {
   }
 
   void add_carried(ValueId param) {
-    Facts& facts = plan_.add_value(param);
+    ValueFacts& facts = plan_.add_value(param);
     if (const std::optional<i64> step = step_round(param)) {
       facts.step = *step;
       facts.start = start_of(body_, plan_.initial(param));
@@ -121,8 +114,8 @@ class Classifier {
 
   // A choice among the running results of one reduction is one of them.
   bool add_choice(ValueId result, ValueId first, ValueId other) {
-    const Facts a = plan_.facts_of(first);
-    const Facts b = plan_.facts_of(other);
+    const ValueFacts a = plan_.facts_of(first);
+    const ValueFacts b = plan_.facts_of(other);
     plan_[result].shape = a.shape == Shape::Reduction ? Shape::Reduction : Shape::Varying;
     plan_[result].reduction = a.reduction;
     const bool agree = (a.shape == Shape::Reduction) == (b.shape == Shape::Reduction) && a.reduction == b.reduction;
@@ -156,7 +149,7 @@ class Classifier {
   }
 
   bool add_computed(const Instr& instr) {
-    Facts& facts = plan_.add_value(instr.result);
+    ValueFacts& facts = plan_.add_value(instr.result);
     const bool is_partial = has_effect(instr.op, effects::kPartial);
     Shape shape = is_partial && !plan_.runs_every_turn(instr.block) ? Shape::Varying : Shape::Affine;
     facts.is_anchored = is_partial;
@@ -194,7 +187,7 @@ class Classifier {
   }
 
   bool is_complete(const Reduction& reduction) const {
-    const Facts next = plan_.facts_of(reduction.next);
+    const ValueFacts next = plan_.facts_of(reduction.next);
     return reduction.op != Op::None && next.shape == Shape::Reduction &&
            next.reduction == plan_[reduction.param].reduction;
   }
@@ -202,8 +195,8 @@ class Classifier {
   bool add_access(InstrId id) {
     const Instr& instr = body_[id];
     const bool is_store = instr.op == Op::Store;
-    const TypeId type = is_store ? body_.type_of(instr.inline_operands[1]) : instr.type;
-    const Facts pointer = plan_.facts_of(instr.inline_operands[0]);
+    const TypeId type = accessed_type(body_, instr);
+    const ValueFacts pointer = plan_.facts_of(instr.inline_operands[0]);
     if (is_vector(type)) return plan_.refuse("it already uses vectors");
     if (pointer.shape != Shape::Affine) return plan_.refuse("an address depends on the data");
     if (is_store && plan_.shape_of(instr.inline_operands[1]) == Shape::Reduction) return plan_.refuse(kCarried);
@@ -294,7 +287,7 @@ class Classifier {
       if (!plan_.dominators.dominates(body_.defining_block(reduction.next), plan_.final_test->block)) return false;
     }
     return std::all_of(plan_.values.begin(), plan_.values.end(), [&](ValueId value) {
-      const Facts& facts = plan_[value];
+      const ValueFacts& facts = plan_[value];
       return !facts.is_read_later || facts.shape == Shape::Affine ||
              (facts.shape == Shape::Reduction && value == plan_.reductions[facts.reduction].next);
     });

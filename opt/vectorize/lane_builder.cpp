@@ -1,6 +1,9 @@
 // opt/vectorize/lane_builder.cpp: conversions, folds and accesses for a number of lanes that may not fill a vector.
+#include "opt/vectorize/lane_builder.h"
+
+#include "ir/comparisons.h"
 #include "ir/eval/eval.h"
-#include "opt/vectorize/rewrite.h"
+#include "ir/op_info.h"
 
 namespace nx::vectorize {
 namespace {
@@ -17,6 +20,25 @@ Op whole_fold_for(Op op) {
 }
 
 }  // namespace
+
+Op as_less_than(Op op) {
+  const bool is_greater = op == Op::GtS || op == Op::GeS || op == Op::GtU || op == Op::GeU;
+  return is_greater ? swapped_comparison(op) : op;
+}
+
+Op vector_op_for(Op op) {
+  switch (op) {
+    case Op::Shl: return Op::VShlLanes;
+    case Op::ShrS: return Op::VShrSLanes;
+    case Op::ShrU: return Op::VShrULanes;
+    case Op::FmaF32: return Op::VFFma;
+    default: break;
+  }
+  for (const Op candidate : all_ops()) {
+    if (op_info(candidate).lane_op == op && op_info(candidate).relation != Relation::LowLanes) return candidate;
+  }
+  return Op::None;
+}
 
 ValueId LaneBuilder::steps(TypeId lane, i64 step) const {
   Datum datum{type(lane)};

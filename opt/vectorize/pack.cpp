@@ -13,7 +13,7 @@
 #include "ir/target/vector_costs.h"
 #include "opt/analysis/aliases.h"
 #include "opt/passes.h"
-#include "opt/vectorize/rewrite.h"
+#include "opt/vectorize/lane_builder.h"
 
 namespace nx::vectorize {
 namespace {

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "opt/analysis/aliases.h"
+#include "opt/vectorize/lane_builder.h"
 
 namespace nx::vectorize {
 
@@ -28,7 +29,7 @@ enum class Shape : u8 {
   Reduction,  // a running result that only the next turn reads
 };
 
-struct Facts {
+struct ValueFacts {
   Shape shape = Shape::Affine;
   bool is_anchored = false;    // affine, but only computable once the tests that precede it have passed
   bool is_needed = false;      // as a vector
@@ -98,11 +99,11 @@ class Plan {
 
   bool is_inside(ValueId value) const { return loops.contains(loop, body.defining_block(value)); }
   // Of a value inside the loop.
-  Facts& operator[](ValueId value) { return facts_[places_[value]]; }
+  ValueFacts& operator[](ValueId value) { return facts_[places_[value]]; }
   u32 place_of(ValueId value) const { return places_[value]; }
-  Facts& add_value(ValueId value);
+  ValueFacts& add_value(ValueId value);
   // Of any value.
-  Facts facts_of(ValueId value) const;
+  ValueFacts facts_of(ValueId value) const;
   bool is_uniform(ValueId value) const {
     return !is_inside(value) || (shape_of(value) == Shape::Affine && step_of(value) == 0);
   }
@@ -147,7 +148,7 @@ class Plan {
 
  private:
   SideTable<ValueId, u32> places_;
-  ArenaVector<Facts> facts_;
+  ArenaVector<ValueFacts> facts_;
 };
 
 // In their order. Each gives false if the loop stays scalar.
@@ -158,14 +159,7 @@ bool is_profitable(Plan& plan);
 
 // affine.cpp
 // Fills in the step and start, if the instruction's result is affine. Its operands all are.
-bool derive_affine(const Plan& plan, const Instr& instr, Facts& result);
+bool derive_affine(const Plan& plan, const Instr& instr, ValueFacts& result);
 Sum start_of(const Body& body, ValueId value);
-
-// `lanes` lanes, in a vector that may have more.
-constexpr TypeId vector_for(TypeId lane, u32 lanes) { return vector_type(lane, std::max(16U, lanes * size_of(lane))); }
-// Vectors have no "greater than": this is the opcode for the operands in the other order, or else the same.
-Op as_less_than(Op op);
-// The vector opcode that applies this one to each lane with operands of the same shape, or none.
-Op vector_op_for(Op op);
 
 }  // namespace nx::vectorize

@@ -201,8 +201,8 @@ void estimate_turns(Plan& plan) {
   for (u32 place = 0; place < plan.requirements.size(); ++place) {
     const Requirement& requirement = plan.requirements[place];
     if (!requirement.b) continue;
-    const Facts a = plan.facts_of(requirement.a);
-    const Facts b = plan.facts_of(requirement.b);
+    const ValueFacts a = plan.facts_of(requirement.a);
+    const ValueFacts b = plan.facts_of(requirement.b);
     const auto closing = static_cast<i64>(static_cast<u64>(a.step) - static_cast<u64>(b.step));
     if (a.start.terms != b.start.terms || closing <= 0) continue;
     const u64 gap = b.start.constant - a.start.constant - (requirement.kind == Requirement::Kind::AtMost ? 0 : 1);

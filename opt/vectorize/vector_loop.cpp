@@ -1,4 +1,4 @@
-// opt/vectorize/widen.cpp: writes one vector loop, as a single block.
+// opt/vectorize/vector_loop.cpp: writes one vector loop, as a single block.
 //
 // A bool becomes a mask with the lanes of whatever was compared. Branches inside the loop become selections. Affine
 // values are never computed again: addresses follow from the number of the turn, and the others are carried round.
@@ -11,9 +11,9 @@ namespace {
 // Neighbours that are at most this far apart share a pointer.
 constexpr i64 kFarthestNeighbour = 1 << 16;
 
-class Widener {
+class VectorLoopWriter {
  public:
-  Widener(PassContext& context, Plan& plan, Guards& guards, Builder& code, u32 lanes)
+  VectorLoopWriter(PassContext& context, Plan& plan, Guards& guards, Builder& code, u32 lanes)
       : plan_(plan),
         body_(plan.body),
         guards_(guards),
@@ -173,7 +173,7 @@ class Widener {
     return result;
   }
 
-  struct Place {
+  struct VectorAddress {
     ValueId pointer;
     i64 offset = 0;
     bool is_descending = false;
@@ -184,7 +184,7 @@ class Widener {
                          [&](const Access& access) { return access.instr == id; });
   }
 
-  Place place_of(InstrId id) {
+  VectorAddress address_of(InstrId id) {
     const Access& access = access_of(id);
     const auto distance = [&](const Access& other) {
       return static_cast<i64>(access.address.constant - other.address.constant);
@@ -201,7 +201,7 @@ class Widener {
 
   ValueId widen_load(InstrId id) {
     const TypeId type = body_[id].type;
-    const Place place = place_of(id);
+    const VectorAddress place = address_of(id);
     const ValueId loaded = lanes_.load(type == kBool ? kI8 : type, place.pointer, place.offset);
     const ValueId ordered = place.is_descending ? lanes_.reversed(loaded) : loaded;
     return type == kBool ? code_.unary(Op::VNeg, ordered) : ordered;
@@ -218,7 +218,7 @@ class Widener {
       deferred_ = stored;
       return;
     }
-    const Place place = place_of(id);
+    const VectorAddress place = address_of(id);
     lanes_.store(place.pointer, place.is_descending ? lanes_.reversed(stored) : stored, place.offset);
   }
 
@@ -316,7 +316,7 @@ class Widener {
 
 void write_vector_loop(PassContext& context, Plan& plan, Guards& guards, Builder& code, u32 lanes,
                        std::array<ValueId, 2> from_to, std::span<ValueId> results) {
-  Widener(context, plan, guards, code, lanes).run(from_to[0], from_to[1], results);
+  VectorLoopWriter(context, plan, guards, code, lanes).run(from_to[0], from_to[1], results);
 }
 
 }  // namespace nx::vectorize
