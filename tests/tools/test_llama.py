@@ -1,10 +1,11 @@
 """examples/llama as a user meets it, on small random models: its options, its targets and damaged files."""
-import random
 import struct
 
 from common import RISCV, ROOT, ToolTest
 
 MAIN = ROOT / "examples/llama/main.nx"
+MUTANTS = ROOT / "tests/llama/mutants.nx"
+MODELS = ROOT.parent / "shared/data/llm/models"
 GREEDY = ["-p", "1 2 caf\u00e9", "-n", "6", "--temp", "0"]
 
 
@@ -103,11 +104,18 @@ class Llama(ToolTest):
         ):
             self.refuses(after(data, f"llama.{key}", 4, "<I", value), reason)
 
-    def test_a_changed_byte_never_traps(self):
-        source = random.Random(1)
-        sizes = range(self.model.index(b"<unk>"))
-        tensors = range(self.model.index(b"token_embd"), self.model.rindex(b"output.weight") + 48)
-        for at in source.sample(sizes, 100) + source.sample(tensors, 100):
-            self.write("bad.gguf", self.model[:at] + source.randbytes(1) + self.model[at + 1:])
-            done = self.llama("bad.gguf", "-n", "1", "-t", "1", "--seed", "1", status=None)
-            self.assertIn(done.returncode, (0, 1), f"byte {at}: {done.stderr}")
+    def survives_mutants(self, model, count):
+        accepted, _, refused, _ = self.quiet("./mutants", count, model).split()
+        self.assertGreater(min(int(accepted), int(refused)), count // 20)
+
+    def test_mutants_are_accepted_or_refused(self):
+        self.nxc("build", MUTANTS, "-o", "mutants")
+        self.survives_mutants("m.gguf", 3000)
+
+    def test_mutants_of_real_models(self):
+        if not MODELS.is_dir():
+            self.skipTest(f"{MODELS} is absent")
+        self.nxc("build", MUTANTS, "-o", "mutants")
+        for model in MODELS.glob("*.gguf"):
+            with self.subTest(model.name):
+                self.survives_mutants(model, 200)
