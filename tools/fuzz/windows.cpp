@@ -31,7 +31,13 @@ Place Writer::window_into(const Place& buffer, u32 offset, u32 count) {
 void Writer::lane_statement(const std::vector<Place>& elements, const Place& total, const std::string& counter) {
   constexpr std::string_view kSigns[] = {"+=", "-=", "*=", "+=", "^=", "|=", "&="};
   const Place target = random_.pick(elements);
-  const auto stored = [&] { return fill("{} = {}", {target.text, expression(target.type, random_.below(3))}); };
+  const auto stored = [&] {
+    const std::string other = fill("({} as {})", {random_.pick(elements).text, name_of(target.type)});
+    const std::string value = expression(target.type, random_.below(3));
+    return fill("{} = {}", {target.text, random_.one_in(3)   ? value
+                                         : random_.one_in(4) ? other
+                                                             : fill("({} + {})", {other, value})});
+  };
   const auto term = [&] { return expression(total.type, random_.below(3)); };
   const auto extended = [&] { return fill("{} as {}", {random_.pick(elements).text, name_of(total.type)}); };
   const std::string sign(kSigns[random_.below(types_[total.type].kind == Kind::Float ? 3 : std::size(kSigns))]);
@@ -73,8 +79,8 @@ void Writer::window_loop() {
   std::vector<Place> elements;
   const u32 near = random_.below(kFarthestWindow - 4);
   const bool descends = random_.one_in(6);
-  for (u32 i = 1 + random_.below(3); i > 0; --i) {
-    if (buffers.empty() || random_.one_in(2)) buffers.push_back(buffer_of(any_number(), count + kFarthestWindow));
+  for (u32 i = 2 + random_.below(2); i > 0; --i) {
+    if (buffers.empty() || random_.one_in(3)) buffers.push_back(buffer_of(any_number(), count + kFarthestWindow));
     const u32 offset = random_.one_in(2) ? near + random_.below(4) : random_.below(kFarthestWindow);
     const Place window = window_into(buffers.back(), offset, count);
     for (u32 uses = random_.one_in(3) ? 2 : 1; uses > 0; --uses) {
