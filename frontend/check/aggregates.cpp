@@ -136,13 +136,18 @@ SourceTypeId BodyChecker::check_struct_literal(NodeId node, SourceTypeId expecte
     if (owner.type) check(tree_.child(field, 0), wanted);
     is_known &= coerce(tree_.child(field, 0), wanted) && is_constant(tree_.child(field, 0));
   }
-  if (!is_known) return record(node, type);
-  if (given.empty()) return record_constant(node, constant_table_.zero(type));
+  return is_known ? fold_struct(node, type) : record(node, type);
+}
+
+// Its fields are constant.
+SourceTypeId BodyChecker::fold_struct(NodeId literal, SourceTypeId type) {
+  const NodeList given = tree_.children(literal).subspan(1);
+  if (given.empty()) return record_constant(literal, constant_table_.zero(type));
   std::vector<ConstantId> parts(types_[type].members.size);
   for (const NodeId field : given) parts[facts(field).position()] = facts(tree_.child(field, 0)).constant();
   for (size_t at = 0; at < parts.size(); ++at)
     parts[at] = parts[at] ? parts[at] : constant_table_.zero(types_.fields(type)[at].type);
-  return record_constant(node, constant_table_.parts(type, parts));
+  return record_constant(literal, constant_table_.parts(type, parts));
 }
 
 // `node` is the call with the payload, or else the variant's name.

@@ -173,10 +173,13 @@ class BodyChecker {
 
   // suggestions.cpp
   void report_unknown_name(NodeId node);
+  std::string unknown_name_advice(NameId name);
+  NearestName nearest_in_reach(NameId name);
   void report_unknown_member(NodeId node, SourceTypeId type, DeclarationId owner, std::string_view noun);
   void report_misuse(NodeId node, const Entity& entity, std::string_view wanted);
   Diagnostic& report_mismatch(NodeId node, SourceTypeId wanted);
   std::string conversion_advice(NodeId node, SourceTypeId wanted);
+  std::string cast_advice(NodeId operand, SourceTypeId to);
   void explain_read_only(Diagnostic& diagnostic, const Place& place);
   static std::string did_you_mean(const NearestName& nearest);
 
@@ -223,6 +226,7 @@ class BodyChecker {
   void settle_constant(NodeId node, SourceTypeId type, bool may_wrap);
   SourceTypeId common_type(NodeList nodes, SourceTypeId expected);
   SourceTypeId check_cast(NodeId node);
+  SourceTypeId close_for_cast(NodeId operand, SourceTypeId to);
   bool can_cast(SourceTypeId from, SourceTypeId to) const;
 
   // reliance.cpp
@@ -244,6 +248,7 @@ class BodyChecker {
   SourceTypeId check_array(NodeId node, SourceTypeId expected);
   SourceTypeId check_struct_literal(NodeId node, SourceTypeId expected);
   bool check_field_names(NodeList values, const Entity& owner, DeclarationId declaration);
+  SourceTypeId fold_struct(NodeId literal, SourceTypeId type);
   SourceTypeId check_variant(NodeId node, const Entity& variant, SourceTypeId expected);
   SourceTypeId check_payload(NodeId node, SourceTypeId type, u32 position);
   SourceTypeId check_vector(NodeId call, SourceTypeId type);
@@ -340,8 +345,9 @@ class BodyChecker {
   SourceTypeId check_text_query(NodeId call, Builtin builtin);
   SourceTypeId check_cpu_has(NodeId call, const std::string& name);
   SourceTypeId check_embed(NodeId call, std::string path);
-  SourceTypeId check_unwrapping(NodeId call, SourceTypeId type);
-  SourceTypeId check_outcome_test(NodeId call, SourceTypeId type, Builtin test);
+  // Of an Option or a Result.
+  std::optional<Builtin> outcome_method(SourceTypeId type, NameId name) const;
+  SourceTypeId check_outcome_method(NodeId call, SourceTypeId type, Builtin method);
 
   // formats.cpp
   SourceTypeId check_print(NodeId call, Builtin builtin);
@@ -379,6 +385,7 @@ class BodyChecker {
   void check_stage_argument(NodeId spelling, SourceTypeId type);
 
   // statements.cpp. Those that return a bool say whether the end of the statement can be reached.
+  void check_end_of_body(NodeId block);
   bool check_block(NodeId block);
   bool check_statement(NodeId node);
   bool check_expression_statement(NodeId node);

@@ -21,7 +21,7 @@ Arity arity_of(Builtin builtin) {
     case Rotl:
     case Rotr: return {2, 2};
     case Fma: return {3, 3};
-    case Format: return {2, SIZE_MAX};
+    case Format:
     case Launch: return {2, SIZE_MAX};
     case Assert: return {1, 2};
     case Print:
@@ -104,8 +104,7 @@ SourceTypeId BodyChecker::check_arithmetic(NodeId call, Builtin builtin, SourceT
     is_lane ? splat(operand, type) : void(coerce(operand, type));
   }
   if (rotates && check(arguments[1]) != kErrorType) check_count(arguments[1], type);
-  record(call, type, Meaning::Builtin, static_cast<u32>(builtin));
-  return type;
+  return record(call, type, Meaning::Builtin, static_cast<u32>(builtin));
 }
 
 SourceTypeId BodyChecker::check_layout_query(NodeId call, const Entity& builtin) {
@@ -174,23 +173,28 @@ SourceTypeId BodyChecker::check_embed(NodeId call, std::string path) {
   return fail(call);
 }
 
-SourceTypeId BodyChecker::check_outcome_test(NodeId call, SourceTypeId type, Builtin test) {
-  if (!check_arity(call, 0, 0)) return reject_call(call);
-  pass_receiver(call, type, {});
-  return record(call, kBoolType, Meaning::Builtin, static_cast<u32>(test));
+std::optional<Builtin> BodyChecker::outcome_method(SourceTypeId type, NameId name) const {
+  const bool is_option = checker_.is_option(type);
+  if (!is_option && !checker_.is_result(type)) return std::nullopt;
+  if (name == known_name("unwrap")) return Builtin::Unwrap;
+  if (name == known_name("or")) return Builtin::Or;
+  if (name == (is_option ? known_name("is_some") : known_name("is_ok"))) return Builtin::Succeeded;
+  if (name == (is_option ? known_name("is_none") : known_name("is_err"))) return Builtin::Failed;
+  return std::nullopt;
 }
 
-// `unwrap` or `or`, on an Option or Result.
-SourceTypeId BodyChecker::check_unwrapping(NodeId call, SourceTypeId type) {
-  const bool has_default = tree_.name(tree_.called_name(call)) == known_name("or");
+SourceTypeId BodyChecker::check_outcome_method(NodeId call, SourceTypeId type, Builtin method) {
   const SourceTypeId payload = types_.arguments(type)[0];
-  const size_t count = has_default && payload != kVoidType ? 1 : 0;
+  const size_t count = method == Builtin::Or && payload != kVoidType ? 1 : 0;
   if (!check_arity(call, count, count)) return reject_call(call);
   pass_receiver(call, type, {});
-  if (count == 1) check_as(tree_.arguments(call)[0], payload);
-  const bool drops_error = has_default && payload == kVoidType;
-  if (drops_error) error_at(tree_.called_name(call), kNoValue).with_fix("to ignore the error, write `_ = ...`");
-  return record(call, payload, Meaning::Builtin, static_cast<u32>(has_default ? Builtin::Or : Builtin::Unwrap));
+  if (count == 1) {
+    check_as(tree_.arguments(call)[0], payload);
+  } else if (method == Builtin::Or) {
+    error_at(tree_.called_name(call), kNoValue).with_fix("to ignore the error, write `_ = ...`");
+  }
+  const bool is_test = method == Builtin::Succeeded || method == Builtin::Failed;
+  return record(call, is_test ? kBoolType : payload, Meaning::Builtin, static_cast<u32>(method));
 }
 
 }  // namespace nx::front

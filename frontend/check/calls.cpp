@@ -38,15 +38,8 @@ SourceTypeId BodyChecker::check_method_call(NodeId call, const Entity& selection
   const SourceTypeId receiver = type_of(tree_.receiver(call));
   const SourceTypeId type = types_.pointee_or_itself(receiver);
   const DeclarationId owner = types_[type].declaration;
-  const bool unwraps = name == known_name("unwrap") || name == known_name("or");
-  if (checker_.is_option(type) || checker_.is_result(type)) {
-    const bool is_option = checker_.is_option(type);
-    if (unwraps) return check_unwrapping(call, type);
-    if (name == (is_option ? known_name("is_some") : known_name("is_ok")))
-      return check_outcome_test(call, type, Builtin::Succeeded);
-    if (name == (is_option ? known_name("is_none") : known_name("is_err")))
-      return check_outcome_test(call, type, Builtin::Failed);
-  }
+  if (const std::optional<Builtin> builtin = outcome_method(type, name))
+    return check_outcome_method(call, type, *builtin);
 
   const DeclarationId method = owner ? checker_.find_function(owner, name) : DeclarationId();
   const SyntaxTree* tree = method ? &checker_.tree_of(method) : nullptr;

@@ -163,7 +163,8 @@ void Checker::finish_kernels() {
     const DeclarationId declaration = instance_states_[id].declaration;
     if (!program.instances[id].is_for_gpu && (!declaration || declaration == main)) entries.push_back(id);
   }
-  check_kernel_rules(*this, entries);
+  check_kernel_rules(*this);
+  check_host_rules(*this, entries);
 }
 
 OriginId Checker::add_origin(Origin origin) {

@@ -171,42 +171,35 @@ bool BodyChecker::can_cast(SourceTypeId from, SourceTypeId to) const {
   return (types_.is_address(from) || is_word(from)) && (types_.is_address(to) || is_word(to));
 }
 
-SourceTypeId BodyChecker::check_cast(NodeId node) {
-  const NodeId operand = tree_.child(node, 0);
-  const SourceTypeId to = resolve_type(tree_.child(node, 1));
-  SourceTypeId from = check(operand);
-  if (to == kErrorType || (kind_of(to) == SourceTypeKind::Enum && !checker_.lay_out(to, site(node)))) return fail(node);
-  const bool is_known_integer = from == kUntypedInteger && is_untyped_constant(operand);
-  if ((is_known_integer && (types_.is_number(to) || types_.is_address(to))) ||
-      (from == kNullType && types_.is_address(to))) {
-    if (!is_untyped_constant(operand)) settle(operand, to);
-    if (is_untyped_constant(operand)) settle_constant(operand, to, true);
-  } else if (from == kUntypedFloat && to == kF32Type && is_untyped_constant(operand)) {
+// The operand of `as` expects no type, but a constant goes straight to its new one, wrapping or rounding once.
+SourceTypeId BodyChecker::close_for_cast(NodeId operand, SourceTypeId to) {
+  const SourceTypeId from = type_of(operand);
+  const bool is_exact_integer = from == kUntypedInteger && is_untyped_constant(operand);
+  const bool is_exact_float = from == kUntypedFloat && is_untyped_constant(operand);
+  if ((is_exact_integer && (types_.is_number(to) || types_.is_address(to))) || (is_exact_float && to == kF32Type)) {
     settle_constant(operand, to, true);
-  } else if (is_known_integer && untyped_at(operand).integer > 0) {
-    close(operand, from, kU64Type);
+  } else if (from == kNullType && types_.is_address(to)) {
+    settle(operand, to);
+  } else if (is_exact_integer && untyped_at(operand).integer > 0) {
+    settle(operand, kU64Type);
   } else if (from == kStrType && types_.is_address(to) && converts(operand, kTextPointerType)) {
     coerce(operand, kTextPointerType);
   }
-  from = close(operand, type_of(operand));
+  return close(operand, type_of(operand));
+}
+
+SourceTypeId BodyChecker::check_cast(NodeId node) {
+  const NodeId operand = tree_.child(node, 0);
+  const SourceTypeId to = resolve_type(tree_.child(node, 1));
+  check(operand);
+  if (to == kErrorType || (kind_of(to) == SourceTypeKind::Enum && !checker_.lay_out(to, site(node)))) return fail(node);
+  const SourceTypeId from = close_for_cast(operand, to);
   if (from == kErrorType) return record(node, to);
   // A typed constant of any width may become a pointer.
-  const bool is_fixed_address =
-      is_constant(operand) && kind_of(from) == SourceTypeKind::Integer && types_.is_address(to);
-  if (is_fixed_address)
+  if (is_constant(operand) && kind_of(from) == SourceTypeKind::Integer && types_.is_address(to))
     return record_constant(node, constant_table_.scalar(to, static_cast<u64>(*integer_at(operand))));
   if (can_cast(from, to)) return fold_cast(node, to);
-
-  Diagnostic& diagnostic = error_at(node, kInvalidCast, {from, to});
-  if (to == kBoolType) {
-    diagnostic.with_fix(conversion_advice(operand, to));
-  } else if (kind_of(from) == SourceTypeKind::Slice && types_.is_address(to)) {
-    diagnostic.with_fix("convert its `.ptr`");
-  } else if (can_cast(from, kI64Type) && can_cast(kI64Type, to)) {
-    diagnostic.with_fix(say("go through an integer: `as i64 as {}`", {to}));
-  } else if (types_[from].size == types_[to].size && types_[to].size > 0) {
-    diagnostic.with_fix(say("to read the same bytes as that type, write `bitcast<{}>(...)`", {to}));
-  }
+  error_at(node, kInvalidCast, {from, to}).with_fix(cast_advice(operand, to));
   return record(node, to);
 }
 

@@ -86,6 +86,7 @@ void Checker::declare_new_files() {
   }
 }
 
+// The library's own files may also be checked as a program's, from wherever they lie.
 bool Checker::is_runtime(FileId file) const { return sources_[file].path().find("std/runtime/") != std::string::npos; }
 
 }  // namespace nx::front

@@ -1,34 +1,11 @@
+// frontend/check/kernel_rules.cpp: what the code that a kernel or a stage reaches may not do.
 #include "frontend/check/kernel_rules.h"
 
-#include "frontend/check/body_checker.h"
+#include "frontend/check/reach.h"
+#include "ir/op_info.h"
 
 namespace nx::front {
 namespace {
-
-constexpr size_t kMostChainNotes = 8;
-
-bool is_call(const NodeFacts& facts) {
-  return facts.meaning == Meaning::CallFunction || facts.meaning == Meaning::CallMethod;
-}
-
-// Calls `visit` for each node of a body that is evaluated, in the order of the source.
-template <typename Visit>
-void for_each_node(const Instance& instance, Visit visit) {
-  if (instance.body.nodes.empty()) return;
-  for (const NodeId node : instance.tree->subtree(instance.block)) visit(node, instance.body[node]);
-}
-
-Span span_of(const Instance& instance, NodeId node) {
-  const SyntaxTree& tree = *instance.tree;
-  return tree.token_span(tree[tree.kind(node) == NodeKind::Call ? tree.called_name(node) : node].token);
-}
-
-bool is_for_fragments(Op op) { return op == Op::GpuDpdx || op == Op::GpuDpdy || op == Op::GpuTextureSample; }
-
-bool is_for_stages(Op op) {
-  return is_for_fragments(op) || op == Op::GpuTextureSampleLevel || op == Op::GpuTextureLoad ||
-         op == Op::GpuTextureSize;
-}
 
 // A stage has no block, subgroup or memory to write, so of a kernel's intrinsics only the math is left.
 bool is_allowed(Op op, Stage stage) {
@@ -37,42 +14,12 @@ bool is_allowed(Op op, Stage stage) {
   return stage == Stage::Compute || op_info(op).family != Family::Gpu || is_pure(op);
 }
 
-// What some roots reach, and for each function the call through which it was first reached.
-struct Reach {
-  struct Link {
-    bool is_reached = false;
-    InstanceId caller;
-    NodeId call;
-  };
-  std::vector<InstanceId> order;
-  Pool<InstanceId, Link> links;
-};
-
-Reach reach_from(const Program& program, std::span<const InstanceId> roots) {
-  Reach reach;
-  reach.links.resize(program.instances.size());
-  const auto add = [&reach](InstanceId id, InstanceId caller, NodeId call) {
-    if (reach.links[id].is_reached) return;
-    reach.links[id] = {true, caller, call};
-    reach.order.push_back(id);
-  };
-  for (const InstanceId root : roots) add(root, {}, {});
-  for (size_t next = 0; next < reach.order.size(); ++next) {
-    const InstanceId caller = reach.order[next];
-    for_each_node(program.instances[caller], [&](NodeId node, const NodeFacts& facts) {
-      if (is_call(facts)) add(facts.instance(), caller, node);
-    });
-  }
-  return reach;
-}
-
 class KernelRules {
  public:
   explicit KernelRules(Checker& checker) : checker_(checker), program_(checker.program) {}
 
   void check_kernels();
   void check_stages(Stage stage);
-  void check_host(std::span<const InstanceId> entries);
 
  private:
   struct Offence {
@@ -84,11 +31,7 @@ class KernelRules {
   std::optional<Offence> offence_against_stage(const NodeFacts& facts) const;
   std::optional<Offence> offence_in_kernel(const NodeFacts& facts);
   void check_recursion(const Reach& reach);
-  void check_host_node(const Reach& reach, InstanceId id, NodeId node, bool is_kernel_code);
-  void mark_gpu_only();
-  void find_first_launch(std::span<const InstanceId> roots);
   void refuse_in_kernel(const Reach& reach, InstanceId id, NodeId node, const Offence& offence);
-  void add_chain(Diagnostic& diagnostic, const Reach& reach, InstanceId id) const;
 
   Checker& checker_;
   Program& program_;
@@ -233,109 +176,16 @@ void KernelRules::refuse_in_kernel(const Reach& reach, InstanceId id, NodeId nod
                                : checker_.error({shown}, kNotInStage, {kStageWords[static_cast<size_t>(stage_)], what});
   if (callee) diagnostic.with_note(cause, "it would " + offence.what);
   if (!callee) diagnostic.with_fix(std::string(offence.fix));
-  add_chain(diagnostic, reach, id);
-}
-
-void KernelRules::add_chain(Diagnostic& diagnostic, const Reach& reach, InstanceId id) const {
-  for (size_t count = 0; reach.links[id].caller; id = reach.links[id].caller) {
-    const Reach::Link& link = reach.links[id];
-    const Instance& caller = program_.instances[link.caller];
-    if (++count >= kMostChainNotes && reach.links[link.caller].caller) continue;
-    diagnostic.with_note(span_of(caller, link.call),
-                         fmt::format("{}`{}` calls `{}` here", caller.is_kernel() ? "the kernel " : "", caller.name,
-                                     program_.instances[id].name));
-  }
-}
-
-void KernelRules::check_host(std::span<const InstanceId> entries) {
-  std::vector<InstanceId> roots;
-  KeyMap<InstanceId> kernel_code;
-  const auto key_of = [](const Instance& instance) {
-    return u64{instance.tree->file->id().index} << 32 | instance.node.index;
-  };
-  for (const InstanceId id : program_.instances.ids()) {
-    const Instance& instance = program_.instances[id];
-    if (instance.is_for_gpu) kernel_code.add(key_of(instance), id);
-    if (!instance.is_for_gpu && (instance.linkage == Linkage::Export || instance.is_address_taken)) roots.push_back(id);
-  }
-  if (program_.main) roots.insert(roots.begin(), program_.main);
-  if (program_.main) find_first_launch(roots);
-  roots.insert(roots.begin(), entries.begin(), entries.end());
-  if (!program_.main) find_first_launch(roots);
-
-  const Reach reach = reach_from(program_, roots);
-  for (const InstanceId id : program_.instances.ids()) {
-    const Instance& instance = program_.instances[id];
-    if (instance.is_for_gpu) continue;
-    const bool is_kernel_code = static_cast<bool>(kernel_code.find(key_of(instance)));
-    for_each_node(instance, [&](NodeId node, const NodeFacts&) { check_host_node(reach, id, node, is_kernel_code); });
-  }
-  mark_gpu_only();
-}
-
-void KernelRules::check_host_node(const Reach& reach, InstanceId id, NodeId node, bool is_kernel_code) {
-  Instance& instance = program_.instances[id];
-  const NodeFacts& facts = instance.body[node];
-  const Target target{program_.target.arch, program_.target.system, instance.features};
-  const Op op = facts.meaning == Meaning::Intrinsic ? static_cast<Op>(facts.position()) : Op::None;
-  const bool is_shared = facts.meaning == Meaning::Global && program_.variables[facts.variable()].is_shared;
-  if (!is_shared && (op == Op::None || is_available(op, target))) return;
-  instance.is_gpu_only = true;
-
-  const bool is_reached = reach.links[id].is_reached;
-  if (!is_shared && op_info(op).family != Family::Gpu) {
-    if (is_reached || !is_kernel_code)
-      BodyChecker(checker_, *instance.tree).report_not_offered(node, op_info(op), target);
-  } else if (is_reached && is_for_stages(op)) {
-    const Span span = span_of(instance, node);
-    add_chain(checker_.error({span}, kOnlyInStage, {instance.tree->text(span)})
-                  .with_fix("guard it with `when target(\"gpu\")`"),
-              reach, id);
-  } else if (is_reached) {
-    const Span span = span_of(instance, node);
-    add_chain(checker_.error({span}, kOnlyInKernel, {instance.tree->text(span)})
-                  .with_fix("move it into a `@kernel`, or guard it with `when target(\"gpu\")`"),
-              reach, id);
-  }
-}
-
-// So is each function that calls one.
-void KernelRules::mark_gpu_only() {
-  Pool<InstanceId, std::vector<InstanceId>> callers;
-  callers.resize(program_.instances.size());
-  std::vector<InstanceId> pending;
-  for (const InstanceId id : program_.instances.ids()) {
-    if (program_.instances[id].is_gpu_only) pending.push_back(id);
-    for_each_node(program_.instances[id], [&](NodeId, const NodeFacts& facts) {
-      if (is_call(facts)) callers[facts.instance()].push_back(id);
-    });
-  }
-  while (!pending.empty()) {
-    const InstanceId callee = pending.back();
-    pending.pop_back();
-    for (const InstanceId caller : callers[callee]) {
-      if (!std::exchange(program_.instances[caller].is_gpu_only, true)) pending.push_back(caller);
-    }
-  }
-}
-
-void KernelRules::find_first_launch(std::span<const InstanceId> roots) {
-  for (const InstanceId id : reach_from(program_, roots).order) {
-    for_each_node(program_.instances[id], [&](NodeId node, const NodeFacts& facts) {
-      if (facts.meaning != Meaning::Launch || program_.first_launch.file) return;
-      program_.first_launch = span_of(program_.instances[id], node);
-    });
-  }
+  add_chain(diagnostic, program_, reach, id);
 }
 
 }  // namespace
 
-void check_kernel_rules(Checker& checker, std::span<const InstanceId> host_entries) {
+void check_kernel_rules(Checker& checker) {
   KernelRules rules(checker);
   rules.check_kernels();
   rules.check_stages(Stage::Vertex);
   rules.check_stages(Stage::Fragment);
-  rules.check_host(host_entries);
 }
 
 }  // namespace nx::front

@@ -129,13 +129,11 @@ bool Checker::lay_out_struct(SourceTypeId type) {
   const DeclarationId declaration = types[type].declaration;
   const SyntaxTree& syntax = tree_of(declaration);
   const NodeId node = program.declarations[declaration].node;
-  const RecordParts parts = syntax.record_parts(node);
   BodyChecker body(*this, syntax, declaration, types.arguments(type), state_of(type).origin);
-  Placement placement{0, body.check_alignment(parts.attributes, "a struct")};
+  Placement placement{0, body.check_alignment(syntax.record_parts(node).attributes, "a struct")};
   std::vector<Field> fields;
   bool is_sound = true;
-  for (const NodeId member : parts.members) {
-    if (syntax.kind(member) != NodeKind::Field) continue;
+  for (const NodeId member : members_of(declaration)) {
     const SourceTypeId field = body.resolve_type(syntax.child(member, 0));
     body.note_use(member, body.site(member).span, field);
     is_sound &= lay_out_part(type, field, body.site(member));
@@ -159,14 +157,12 @@ bool Checker::lay_out_enum(SourceTypeId type) {
     return false;
   }
 
-  std::vector<NodeId> nodes;
+  const NodeList nodes = members_of(declaration);
   std::vector<Variant> variants;
   std::vector<Field> fields;
   Placement largest;
-  for (const NodeId member : parts.members) {
-    if (syntax.kind(member) != NodeKind::Variant) continue;
+  for (const NodeId member : nodes) {
     const NodeList payload = syntax.items(syntax.child(member, 0));
-    nodes.push_back(member);
     variants.push_back({syntax.name(member), {static_cast<u32>(fields.size()), static_cast<u32>(payload.size())}});
     Placement placement;
     for (const NodeId written : payload) {

@@ -25,21 +25,26 @@ void BodyChecker::check_body(InstanceId instance) {
   for (size_t at = 0; at < types_.parameters(type).size(); ++at) {
     declare_local(tree_.function_parts(node).parameters[at], types_.parameters(type)[at]);
   }
-  const bool reaches_end = check_block(block);
+  if (check_block(block)) check_end_of_body(block);
+  program_.instances[instance].body = finish_facts();
+  checker_.is_sketching = was_sketching;
+}
+
+// Control can reach it.
+void BodyChecker::check_end_of_body(NodeId block) {
   const Site end{tree_.token_span(tree_[block].last_token), origin_};
-  if (reaches_end && program_.instances[instance].never_returns) {
-    checker_.error(end, kNeverReturns, {tree_.name(node)})
+  const NodeId function = program_.instances[instance_].node;
+  if (program_.instances[instance_].never_returns) {
+    checker_.error(end, kNeverReturns, {tree_.name(function)})
         .with_fix("end it with `panic(...)`, or with `terminate(...)` of std/os.nx");
-  } else if (reaches_end && result_ != kVoidType) {
+  } else if (result_ != kVoidType) {
     const NodeList statements = tree_.children(block);
     const bool ends_in_call =
         !statements.empty() && tree_.kind(statements.back()) == NodeKind::Call && type_of(statements.back()) == result_;
-    checker_.error(end, kMissingReturn, {tree_.name(node), result_})
+    checker_.error(end, kMissingReturn, {tree_.name(function), result_})
         .with_fix(ends_in_call ? "write `return` before the last call"
                                : "add a `return`, or a `panic(...)` if this is never reached");
   }
-  program_.instances[instance].body = finish_facts();
-  checker_.is_sketching = was_sketching;
 }
 
 // Marks what lies below a constant as not evaluated, from the root down.

@@ -78,31 +78,37 @@ void BodyChecker::report_unknown_name(NodeId node) {
     error(node, kPrivateName, {name}).with_note(checker_.name_span(hidden), "it is declared here");
     return;
   }
+  std::string fix = unknown_name_advice(name);
+  if (hidden && fix.empty()) fix = "import that file here; if it is imported `as name`, write `name.` first";
+  Diagnostic& diagnostic =
+      error(node, kUnknownName, {name}).with_fix(fix.empty() ? did_you_mean(nearest_in_reach(name)) : fix);
+  if (hidden) diagnostic.with_note(checker_.name_span(hidden), "another file has one");
+}
 
-  NearestName nearest(tree_.text(node));
-  std::string fix;
+// For a variant without its enum, a word of another language, or a member without `self`.
+std::string BodyChecker::unknown_name_advice(NameId name) {
+  for (const DeclarationId other : program_.declarations.ids()) {
+    const Declaration& found = program_.declarations[other];
+    if (found.kind == DeclarationKind::Enum && checker_.is_in_reach(other, file()) && checker_.find_member(other, name))
+      return say("write `{}.{}`", {found.name, name});
+  }
+  const auto* foreign = std::ranges::find(kForeignWords, program_.names[name], &ForeignWord::word);
+  if (foreign != std::end(kForeignWords)) return std::string(foreign->fix);
+  const Binding* self = find_binding(known_name("self"));
+  const DeclarationId owner =
+      self != nullptr ? types_[types_.pointee_or_itself(self->value.type)].declaration : DeclarationId();
+  const bool is_member = owner && (checker_.find_member(owner, name) || checker_.find_function(owner, name));
+  return is_member ? say("write `self.{}`", {name}) : "";
+}
+
+NearestName BodyChecker::nearest_in_reach(NameId name) {
+  NearestName nearest(program_.names[name]);
   for (size_t at = first_binding_; at < checker_.bindings.size(); ++at)
     nearest.consider(program_.names[checker_.bindings[at].name]);
   for (const DeclarationId other : program_.declarations.ids()) {
-    const Declaration& found = program_.declarations[other];
-    if (!checker_.is_in_reach(other, file())) continue;
-    nearest.consider(program_.names[found.name]);
-    if (found.kind == DeclarationKind::Enum && checker_.find_member(other, name))
-      fix = say("write `{}.{}`", {found.name, name});
+    if (checker_.is_in_reach(other, file())) nearest.consider(program_.names[program_.declarations[other].name]);
   }
-  for (const ForeignWord& foreign : kForeignWords) {
-    if (foreign.word == tree_.text(node) && fix.empty()) fix = foreign.fix;
-  }
-  const Binding* self = find_binding(known_name("self"));
-  if (self != nullptr) {
-    const DeclarationId owner = types_[types_.pointee_or_itself(self->value.type)].declaration;
-    if (owner && (checker_.find_member(owner, name) || checker_.find_function(owner, name)) && fix.empty()) {
-      fix = say("write `self.{}`", {name});
-    }
-  }
-  if (hidden && fix.empty()) fix = "import that file here; if it is imported `as name`, write `name.` first";
-  Diagnostic& diagnostic = error(node, kUnknownName, {name}).with_fix(fix.empty() ? did_you_mean(nearest) : fix);
-  if (hidden) diagnostic.with_note(checker_.name_span(hidden), "another file has one");
+  return nearest;
 }
 
 void BodyChecker::report_unknown_member(NodeId node, SourceTypeId type, DeclarationId owner, std::string_view noun) {
@@ -193,8 +199,19 @@ std::string BodyChecker::conversion_advice(NodeId node, SourceTypeId wanted) {
   if ((checker_.is_option(type) || checker_.is_result(type)) && types_.arguments(type)[0] == wanted) {
     return "take the value out with `match`, `if let`, `?` or `.unwrap()`";
   }
+  // `as` would make a call through the wrong type.
+  if (kind_of(type) == Function && kind_of(wanted) == Function) return "wrap it in a function of that type";
   const bool casts = is_open(type) ? is_number && types_.is_number(wanted) : can_cast(type, wanted);
   return casts ? say("convert it with `as {}`", {wanted}) : "";
+}
+
+std::string BodyChecker::cast_advice(NodeId operand, SourceTypeId to) {
+  const SourceTypeId from = type_of(operand);
+  if (to == kBoolType) return conversion_advice(operand, to);
+  if (kind_of(from) == SourceTypeKind::Slice && types_.is_address(to)) return "convert its `.ptr`";
+  if (can_cast(from, kI64Type) && can_cast(kI64Type, to)) return say("go through an integer: `as i64 as {}`", {to});
+  const bool has_same_size = types_[from].size == types_[to].size && types_[to].size > 0;
+  return has_same_size ? say("to read the same bytes as that type, write `bitcast<{}>(...)`", {to}) : "";
 }
 
 void BodyChecker::explain_read_only(Diagnostic& diagnostic, const Place& place) {

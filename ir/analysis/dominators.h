@@ -26,12 +26,6 @@ class Dominators {
   u32 position(BlockId id) const { return nodes_[id].position; }
   // The block and all that it dominates, in preorder.
   std::span<const BlockId> subtree(BlockId id) const { return preorder_.subspan(nodes_[id].position, nodes_[id].size); }
-  // Children stand in reverse postorder. Both give none at the end.
-  BlockId first_child(BlockId id) const { return nodes_[id].size > 1 ? preorder_[nodes_[id].position + 1] : BlockId{}; }
-  BlockId next_sibling(BlockId id) const {
-    const u32 next = nodes_[id].position + nodes_[id].size;
-    return next < preorder_.size() && parent(preorder_[next]) == parent(id) ? preorder_[next] : BlockId{};
-  }
 
  private:
   struct Node {
