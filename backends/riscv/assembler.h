@@ -79,6 +79,7 @@ class Assembler {
   void mark_labels();
   u32 measure();
   bool lengthen_branches();
+  void size_branches_by_longest_code();
   void settle_sizes();
   void write(const Inst& inst, bool is_short, FunctionCode& code) const;
   void write_item(const Item& item, FunctionCode& code) const;

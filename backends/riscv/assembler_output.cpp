@@ -113,10 +113,22 @@ void Assembler::settle_sizes() {
   for (u32 round = 0; round < kMostRelaxationRounds; ++round) {
     if (!lengthen_branches()) return;
   }
+  size_branches_by_longest_code();
+}
+
+// With every branch at its longest, no distance can grow. A branch within a short sequence thus stays short, and so
+// leaves the scratch register to that sequence.
+void Assembler::size_branches_by_longest_code() {
   for (Item& item : items_) {
     if (item.kind == Item::Kind::Branch) item.size = branch_size(item.inst, INT32_MAX);
   }
   measure();
+  i64 offset = 0;
+  for (Item& item : items_) {
+    const u8 longest = item.size;
+    if (item.kind == Item::Kind::Branch) item.size = branch_size(item.inst, labels_[Label(item.index)].offset - offset);
+    offset += longest;
+  }
 }
 
 void Assembler::write(const Inst& inst, bool is_short, FunctionCode& code) const {

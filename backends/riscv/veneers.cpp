@@ -47,16 +47,18 @@ void add_veneers(const Module& module, CompiledProgram& program) {
   const ImmediateRange reach = immediate_range(Opcode::Jal);
   Pool<FuncId, i64> starts;
   starts.resize(module.functions.size());
-  i64 end = 0;
+  i64 end = program.entry_point ? largest_size(*program.entry_point) : 0;
   for (const FuncId id : program.functions) starts[id] = std::exchange(end, end + largest_size(program.code[id]));
   if (end <= reach.most) return;
 
-  for (const FuncId id : program.functions) {
-    const i64 own_end = starts[id] + largest_size(program.code[id]);
-    redirect_far_calls(program.code[id], [&](FuncId callee) {
-      return std::max(starts[callee] - starts[id], own_end - starts[callee]) <= reach.most;
+  const auto redirect = [&](FunctionCode& code, i64 own_start) {
+    const i64 own_end = own_start + largest_size(code);
+    redirect_far_calls(code, [&](FuncId callee) {
+      return std::max(starts[callee] - own_start, own_end - starts[callee]) <= reach.most;
     });
-  }
+  };
+  if (program.entry_point) redirect(*program.entry_point, 0);
+  for (const FuncId id : program.functions) redirect(program.code[id], starts[id]);
 }
 
 }  // namespace nx::riscv

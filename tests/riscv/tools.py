@@ -76,10 +76,11 @@ class GnuTools(Case):
 
 class LargeCode(Case):
     def test_branches_and_calls_beyond_a_mebibyte(self) -> None:
+        # An export stands between the entry point and the runtime that it calls.
         filler = "__volatile_store(&cell, __volatile_load(&cell) + 100001)\n"
         source = self.source(
             "var cell: i64\n@noinline func early() { cell += 1 }\n"
-            f"@noinline func big(rounds: i64) {{\nfor i in 0..rounds {{\nif i == 1 {{\n{filler * 300}}}\n"
+            f"@noinline export func big(rounds: i64) {{\nfor i in 0..rounds {{\nif i == 1 {{\n{filler * 300}}}\n"
             f"if i == 2 {{\n{filler * 50000}}}\nearly()\n}}\n}}\n"
             '@noinline func late() { println("{}", cell) }\n'
             "func main() {\nearly()\nbig(__opaque(4))\nlate()\n}\n"
