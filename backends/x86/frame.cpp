@@ -9,8 +9,6 @@ constexpr u32 kCallAlignment = 16;
 constexpr i64 kWordBytes = 8;
 constexpr u64 kPageBytes = 4096;
 constexpr u64 kMostUnrolledProbes = 4;
-// With the selector's offsets, this still fits a displacement. No stack holds a larger frame.
-constexpr u64 kLargestFrame = u64{1} << 30;
 constexpr u8 kDwarfNumbers[] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
 
 constexpr Arg kStackPointer = Arg::gpr(Rsp);

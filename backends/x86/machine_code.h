@@ -31,6 +31,10 @@ enum class Recipe : u32 {
 inline constexpr u8 kPassesWideVectors = 2;  // a call or return with a ymm register in use
 inline constexpr u8 kOnlyZeroOrSign = 4;     // a test of a register, whose user reads no other flag
 
+// No stack holds more than either, so code that would need more only stops. Together they still fit a displacement.
+inline constexpr u64 kLargestFrame = u64{1} << 30;
+inline constexpr u64 kMostArgumentBytes = kLargestFrame - 4096;
+
 struct MachineCode : SelectedCode {
   std::vector<Arg> args;  // where each would have a register, it has the position of a machine operand
   std::vector<Expansion> expansions;

@@ -35,10 +35,12 @@ struct ArgumentPlacer {
 
   ArgumentPlace on_stack(u32 size, u32 alignment) {
     const auto offset = static_cast<u32>(align_up(stack_bytes, std::max(alignment, 8U)));
-    stack_bytes = offset + static_cast<u32>(align_up(size, 8));
+    stack_bytes = static_cast<u32>(std::min(offset + align_up(size, 8), kMostArgumentBytes));
     stack_alignment = std::max(stack_alignment, alignment);
     return {PhysReg::None, offset};
   }
+
+  bool overflows() const { return stack_bytes == kMostArgumentBytes; }
 };
 
 struct ResultPlacer {
@@ -111,6 +113,7 @@ RegisterArguments pass_arguments(Selector& s, const Instr& instr, const Signatur
       passed.mode |= wide_vector_mode(param.type);
     }
   }
+  if (placer.overflows()) s.emit(Opcode::Ud2);
   if (signature.is_variadic)
     passed.uses[passed.count++] = operands::use_fixed(s.integer(placer.vectors), physical(Rax));
   if (!is_tail) {
@@ -147,6 +150,7 @@ void select_parameters(Selector& s) {
       }
     }
     if (placer.stack_bytes == 0) break;
+    if (is_on_stack && placer.overflows()) s.emit(Opcode::Ud2);
   }
 }
 
