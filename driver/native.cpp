@@ -46,7 +46,7 @@ void offer_start_as_main(Object& object, const Module& module) {
   symbol.merging = Merging::Fallback;
 }
 
-std::optional<Object> build_object(Compilation& compilation, Roots roots, elf::UnwindIndex index) {
+std::optional<Object> build_object(Compilation& compilation, Roots roots, LaidOutBy layout) {
   const BackendFactory backend = require_backend(compilation);
   if (backend == nullptr) return std::nullopt;
   const Options& options = compilation.options;
@@ -56,8 +56,8 @@ std::optional<Object> build_object(Compilation& compilation, Roots roots, elf::U
 
   const PhaseTimer timer(compilation.times_if_wanted(), "link");
   Object object = make_object(compilation.module(), program, options.board);
-  add_call_table(object, compilation.module(), program);
-  if (has_unwind_tables) elf::add_unwind_tables(object, program, index);
+  add_call_table(object, compilation.module(), program, layout);
+  if (has_unwind_tables) elf::add_unwind_tables(object, program, layout);
   std::error_code unknown_folder;
   if (options.debug_info) {
     elf::add_debug_info(object, compilation.module(), program, std::filesystem::current_path(unknown_folder).native());
@@ -96,7 +96,7 @@ std::optional<std::string> build_raw_image(Compilation& compilation) {
 }
 
 std::optional<std::string> build_relocatable(Compilation& compilation) {
-  std::optional<Object> object = build_object(compilation, Roots::Library, elf::UnwindIndex::No);
+  std::optional<Object> object = build_object(compilation, Roots::Library, LaidOutBy::Linker);
   if (!object) return std::nullopt;
   if (compilation.options.has_launcher && !add_kernels(compilation, *object)) return std::nullopt;
   share_runtime_state(*object, compilation.module());
@@ -107,13 +107,13 @@ std::optional<std::string> build_relocatable(Compilation& compilation) {
 std::optional<std::string> build_shared_library(Compilation& compilation) {
   if (!compilation.options.libraries.empty() || compilation.options.has_launcher)
     return link_object(compilation, Linked::SharedLibrary);
-  const std::optional<Object> object = build_object(compilation, Roots::Library, elf::UnwindIndex::Yes);
+  const std::optional<Object> object = build_object(compilation, Roots::Library, LaidOutBy::Us);
   return object ? as_output(elf::write_shared_library(*object, link_errors_of(compilation))) : std::nullopt;
 }
 
 std::optional<Object> build_program_object(Compilation& compilation) {
   if (!check_whole_program(compilation)) return std::nullopt;
-  return build_object(compilation, Roots::Program, elf::UnwindIndex::Yes);
+  return build_object(compilation, Roots::Program, LaidOutBy::Us);
 }
 
 bool names_externs(const Module& module) {

@@ -118,13 +118,15 @@ class CallTable {
 
 }  // namespace
 
-void add_call_table(Object& object, const Module& module, const CompiledProgram& program) {
+void add_call_table(Object& object, const Module& module, const CompiledProgram& program, LaidOutBy layout) {
   const SymbolId code_start = object.symbols.add(Symbol{.section = SectionKind::Text});
   const SymbolId symbol = find_extern(object, kCallTableName);
   if (!symbol) return;
 
   std::vector<FuncId> functions = program.functions;
-  std::erase_if(functions, [&](FuncId id) { return program.code[id].bytes.empty(); });
+  std::erase_if(functions, [&](FuncId id) {
+    return program.code[id].bytes.empty() || (layout == LaidOutBy::Linker && module.functions[id].section);
+  });
   const auto start_of = [&](FuncId id) { return object.symbols[object.function_symbols[id]].offset; };
   std::ranges::sort(functions, {}, start_of);
   CallTable table(module);

@@ -10,6 +10,7 @@ namespace nx {
 inline constexpr std::string_view kCallTableName = "nx_call_table";
 
 // Does nothing unless the runtime names the table. The program was compiled with `BackendOptions::debug_info`.
-void add_call_table(Object& object, const Module& module, const CompiledProgram& program);
+// The table counts from the start of the code, so it leaves out named sections that a linker may move.
+void add_call_table(Object& object, const Module& module, const CompiledProgram& program, LaidOutBy layout);
 
 }  // namespace nx

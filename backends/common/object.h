@@ -73,7 +73,14 @@ struct Symbol {
   u64 size = 0;
   Merging merging = Merging::None;
   CodeSectionId code_section;
+
+  // Whether a definition from outside may stand in. A program may hold the live copy of a library's variable, but our
+  // own functions are always ours, so that their addresses are the same in code and in data.
+  bool is_bound_by_name() const { return linkage == Linkage::Extern || (linkage == Linkage::Export && !is_function); }
 };
+
+// A linker may move each section on its own, named ones too. An image is ours to lay out.
+enum class LaidOutBy : bool { Us, Linker };
 
 // The functions of one `@section`. These are the last parts of the Text section.
 struct CodeSection {

@@ -41,6 +41,31 @@ CodeRanges code_in_scope(const FunctionCode& code, const SourceVariable& variabl
   return scope;
 }
 
+// The code of the entry in hand. Offsets count from the unit's start, and so need no relocations, until `count_from`.
+class RangeList {
+ public:
+  RangeList(Object& object, EntryWriter& entry) : out_(object.debug(DebugSectionKind::Ranges).contents) {
+    entry.section_offset(DwarfAttribute::Ranges, DebugSectionKind::Ranges, out_.offset());
+  }
+
+  void count_from(SymbolId symbol) {
+    out_.number(~u64{0}, 8);
+    out_.address(RelocationKind::Absolute64, symbol);
+  }
+  void add(u64 begin, u64 end) {
+    if (begin != end) write_pair(begin, end);
+  }
+  void end() { write_pair(0, 0); }
+
+ private:
+  void write_pair(u64 begin, u64 end) {
+    out_.number(begin, 8);
+    out_.number(end, 8);
+  }
+
+  SectionWriter out_;
+};
+
 class DebugInfo {
  public:
   DebugInfo(Object& object, const Module& module)
@@ -54,8 +79,7 @@ class DebugInfo {
     out_.number(DwarfAttribute::Language, kLanguageC99);
     out_.text(DwarfAttribute::Name, module_.files.empty() ? "" : module_.files[FileId(0)]);
     out_.text(DwarfAttribute::Folder, working_folder);
-    out_.code_range(object_.symbols.add(Symbol{.section = SectionKind::Text}),
-                    object_.sections[SectionKind::Text].size);
+    write_unit_code(program);
     out_.section_offset(DwarfAttribute::LineTable, DebugSectionKind::Lines, 0);
     out_.end_with_children();
     for (const FuncId id : program.functions) {
@@ -69,6 +93,21 @@ class DebugInfo {
   }
 
  private:
+  void write_unit_code(const CompiledProgram& program) {
+    const SymbolId start = object_.symbols.add(Symbol{.section = SectionKind::Text});
+    if (object_.code_sections.empty()) return out_.code_range(start, object_.plain_code_size);
+    out_.code_start(start);
+    RangeList list(object_, out_);
+    list.add(0, object_.plain_code_size);
+    for (const FuncId id : program.functions) {
+      const SymbolId function = object_.function_symbols[id];
+      if (!object_.symbols[function].code_section) continue;
+      list.count_from(function);
+      list.add(0, object_.symbols[function].size);
+    }
+    list.end();
+  }
+
   void describe_function(FuncId id) {
     const Function& function = module_.functions[id];
     out_.text(DwarfAttribute::Name, module_.name_of(id));
@@ -78,11 +117,11 @@ class DebugInfo {
   }
 
   void write_function(FuncId id, const FunctionCode& code) {
-    function_start_ = object_.symbols[object_.function_symbols[id]].offset;
+    function_ = object_.function_symbols[id];
     out_.begin(DwarfTag::Function);
     describe_function(id);
     if (module_.functions[id].linkage == Linkage::Export) out_.flag(DwarfAttribute::External);
-    out_.code_range(object_.function_symbols[id], code.bytes.size());
+    out_.code_range(function_, code.bytes.size());
     out_.end_with_children();
     write_variables(code);
     write_inlined_calls(code);
@@ -175,16 +214,14 @@ class DebugInfo {
     out_.end_with_children();
   }
 
-  // They count from the unit's start, so they need no relocations.
+  // A linker may put a named section anywhere.
   void write_ranges(const CodeRanges& code) {
-    SectionWriter list(object_.debug(DebugSectionKind::Ranges).contents);
-    out_.section_offset(DwarfAttribute::Ranges, DebugSectionKind::Ranges, list.offset());
-    for (const auto& [begin, end] : code.ranges) {
-      list.number(function_start_ + begin, 8);
-      list.number(function_start_ + end, 8);
-    }
-    list.number(0, 8);
-    list.number(0, 8);
+    const Symbol& function = object_.symbols[function_];
+    RangeList list(object_, out_);
+    if (function.code_section) list.count_from(function_);
+    const u64 start = function.code_section ? 0 : function.offset;
+    for (const auto& [begin, end] : code.ranges) list.add(start + begin, start + end);
+    list.end();
   }
 
   Object& object_;
@@ -192,7 +229,7 @@ class DebugInfo {
   EntryWriter out_;
   TypeEntries types_;
   Pool<FuncId, EntryLabel> origins_;
-  u64 function_start_ = 0;
+  SymbolId function_;  // the one being written
 };
 
 }  // namespace

@@ -59,9 +59,13 @@ void EntryWriter::section_offset(DwarfAttribute attribute, DebugSectionKind sect
   info_.number(offset, 4);
 }
 
-void EntryWriter::code_range(SymbolId start, u64 length) {
+void EntryWriter::code_start(SymbolId start) {
   add_form(DwarfAttribute::Start, kFormAddress);
   info_.address(RelocationKind::Absolute64, start);
+}
+
+void EntryWriter::code_range(SymbolId start, u64 length) {
+  code_start(start);
   number(DwarfAttribute::Length, length);
 }
 

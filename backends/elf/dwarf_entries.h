@@ -70,6 +70,7 @@ class EntryWriter {
   // Does nothing without a label.
   void reference(DwarfAttribute attribute, EntryLabel label);
   void section_offset(DwarfAttribute attribute, DebugSectionKind section, u64 offset);
+  void code_start(SymbolId start);
   void code_range(SymbolId start, u64 length);
   void place_at(SymbolId symbol);
   void place_at(u8 base_register, i64 offset);

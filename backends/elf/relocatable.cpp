@@ -101,9 +101,8 @@ class RelocatableWriter {
   PendingRelocation translate(const SectionRelocation& relocation) const {
     const Symbol& symbol = object_.symbols[relocation.symbol];
     const u32 type = relocation_type(object_.target.arch, relocation.kind);
-    const bool is_bound_late = symbol.linkage == Linkage::Extern || symbol.merging == Merging::SharedState ||
-                               needs_slot(relocation.kind) || symbol.code_section ||
-                               (symbol.linkage == Linkage::Export && !symbol.is_function);
+    const bool is_bound_late =
+        symbol.is_bound_by_name() || symbol.merging == Merging::SharedState || symbol.code_section;
     if (is_bound_late) return {relocation.offset, type, labels_[relocation.symbol], relocation.addend};
     return {relocation.offset, type, section_labels_[symbol.section],
             relocation.addend + static_cast<i64>(symbol.offset)};

@@ -75,11 +75,10 @@ class DynamicTables {
     return number;
   }
 
-  // A program may hold its own copy of an exported variable, so those are looked up by name too.
   Elf64_Rela address_at(u64 place, SymbolId id, i64 addend) const {
     const Symbol& symbol = object_.symbols[id];
     const bool is_riscv = object_.target.arch == Arch::Riscv;
-    if (symbol.linkage != Linkage::Internal) {
+    if (symbol.is_bound_by_name()) {
       return {place, ELF64_R_INFO(symbols_.number_of(labels_[id]), is_riscv ? R_RISCV_64 : R_X86_64_64), addend};
     }
     const i64 address = static_cast<i64>(symbol_address(object_, image_.layout, id));

@@ -1,5 +1,7 @@
 #include "backends/elf/unwind.h"
 
+#include <algorithm>
+
 #include "backends/elf/section_writer.h"
 
 namespace nx::elf {
@@ -85,7 +87,7 @@ void add_unwind_index(Object& object, std::span<const FrameDescription> descript
 
 }  // namespace
 
-void add_unwind_tables(Object& object, const CompiledProgram& program, UnwindIndex index) {
+void add_unwind_tables(Object& object, const CompiledProgram& program, LaidOutBy layout) {
   SectionWriter out(object.sections[SectionKind::Unwind]);
   write_common_entry(out, frame_registers(object.target.arch));
   std::vector<FrameDescription> descriptions;
@@ -97,8 +99,11 @@ void add_unwind_tables(Object& object, const CompiledProgram& program, UnwindInd
   for (const FuncId id : program.functions) {
     if (!program.code[id].bytes.empty()) describe(object.function_symbols[id], program.code[id]);
   }
-  if (index == UnwindIndex::No) return;
+  if (layout == LaidOutBy::Linker) return;
   out.number(0, 4);
+  // The index is searched by address, and named sections lie after the other code.
+  std::ranges::sort(descriptions, {},
+                    [&](const FrameDescription& item) { return object.symbols[item.function].offset; });
   add_unwind_index(object, descriptions);
 }
 

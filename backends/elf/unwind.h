@@ -6,10 +6,7 @@
 
 namespace nx::elf {
 
-// A linker makes the sorted index itself, so only a finished image needs one from us.
-enum class UnwindIndex : bool { No, Yes };
-
-// The program was compiled with `BackendOptions::debug_info`.
-void add_unwind_tables(Object& object, const CompiledProgram& program, UnwindIndex index);
+// The program was compiled with `BackendOptions::debug_info`. A linker makes the sorted index itself.
+void add_unwind_tables(Object& object, const CompiledProgram& program, LaidOutBy layout);
 
 }  // namespace nx::elf

@@ -53,8 +53,8 @@ class Debugger(ToolTest):
         words = [word for command in start + commands for word in ("-ex", command)]
         return self.call("gdb-multiarch", "-batch", "-nx", *words, "./a", status=None).stdout
 
-    def build(self, c_compiler, *options):
-        self.nxc("build", self.write("a.nx", PROGRAM), "--emit", "obj", "-g", "-O0", *options)
+    def build(self, c_compiler, *options, program=PROGRAM):
+        self.nxc("build", self.write("a.nx", program), "--emit", "obj", "-g", "-O0", *options)
         self.quiet(*c_compiler, "-g", self.write("bridge.c", BRIDGE), "a.o", "-o", "a")
 
     def check_shown(self, text):
@@ -63,6 +63,11 @@ class Debugger(ToolTest):
 
     def test_x86_64(self):
         self.build(["gcc"])
+        self.check_shown(self.gdb(["starti"], COMMANDS))
+
+    def test_a_section_that_the_linker_moves(self):
+        program = PROGRAM.replace("func inner", '@section(".apart") func inner')
+        self.build(["gcc", "-Wl,--section-start=.apart=0x200000"], program=program)
         self.check_shown(self.gdb(["starti"], COMMANDS))
 
     def test_riscv_through_the_stub_of_qemu(self):

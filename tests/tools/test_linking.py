@@ -113,6 +113,37 @@ class Libraries(ToolTest):
             self.quiet("g++", "user.cpp", library, "-o", "user")
             self.call("./user", status=7)
 
+    def test_an_exception_passes_through_named_sections(self):
+        body = "(f: func(i64) -> i64) -> i64 { return f(7) + 1 }\n"
+        source = self.write("a.nx", f'@section(".text.early") export func first{body}'
+                                    f"export func second{body}export func third{body}")
+        self.write("user.cpp", '#include <initializer_list>\n#include "a.h"\nint main() {\nint sum = 0;\n'
+                   "for (auto f : {first, second, third})\n"
+                   "  try { f([](int64_t x) -> int64_t { throw int(x); }); } catch (int x) { sum += x; }\n"
+                   "return sum; }\n")
+        self.nxc("build", source, "--emit", "header", "-o", "a.h")
+        self.nxc("build", source, "--emit", "shared", "-o", "liba.so")
+        self.quiet("g++", "user.cpp", "./liba.so", "-o", "user")
+        self.call("./user", status=21)
+
+    def test_a_function_has_one_address_within_its_library(self):
+        self.write("a.nx", "export func own() {}\nvar table = [own, own]\n"
+                           "export func is_own(i: i64) -> bool { return table[i] == own }\n")
+        self.write("user.c", "void own(void); _Bool is_own(long); void (*volatile kept)(void);\n"
+                             "int main(void) { kept = own; return is_own(1); }\n")
+        self.nxc("build", "a.nx", "--emit", "shared", "-o", "liba.so")
+        self.quiet("gcc", "-no-pie", "-fno-pie", "user.c", "./liba.so", "-o", "user")
+        self.call("./user", status=1)
+
+    def test_arguments_that_no_stack_holds(self):
+        self.write("a.nx", """struct Big { bytes: [1500000000]u8 }
+            extern func take(a: Big, b: Big, c: Big, d: Big)
+            export func give(a: *Big) { take(*a, *a, *a, *a) }
+            export func get(a: Big, b: Big, c: Big, d: Big) -> u8 { return c.bytes[1499999999] + d.bytes[7] }""")
+        for level in ("-O0", "-O2"):
+            text = self.nxc("build", "a.nx", "--emit", "asm", "--verify", level, "-o", "-").stdout
+            self.assertRegex(text, r"(?s)\nget:\n.*?\bud2\n.*?\bret\n")
+
     def test_the_header_keeps_names_and_comments(self):
         header = self.nxc("build", LIBRARY, "--emit", "header").stdout
         for text in ("#include <stdint.h>", "typedef struct Point {", "/** Across. */",
