@@ -18,6 +18,9 @@ inline constexpr Message kTooManyWasmParams{"too-many-wasm-params",
                                             "`{}` takes more than the 1,000 values that WebAssembly engines allow"};
 inline constexpr Message kWasmFunctionTooLarge{
     "wasm-function-too-large", "`{}` is larger than WebAssembly engines allow: 7 MB of code, or 50,000 locals"};
+inline constexpr Message kTooManyWasmFunctions{
+    "too-many-wasm-functions",
+    "`{}` is one more than WebAssembly engines allow: 100,000 imports, 100,000 exports, or a million functions"};
 inline constexpr Message kNotInGpuLanguage{"not-in-gpu-language", "`{}`{} cannot be expressed in {}"};
 inline constexpr Message kNoF64InGpuLanguage{"no-f64-in-gpu-language", "this uses f64, which nxc cannot write in {}"};
 inline constexpr Message kNoStagesInGpuLanguage{"no-stages-in-gpu-language", "a stage cannot be expressed in {}"};

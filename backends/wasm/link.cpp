@@ -16,6 +16,11 @@ constexpr size_t kMostParams = 1000;
 constexpr u64 kMostLocals = 50'000;
 constexpr size_t kLargestFunction = 7'654'321;
 constexpr size_t kMostSegments = 100'000;
+constexpr size_t kMostImports = 100'000;
+constexpr size_t kMostExports = 100'000;
+constexpr size_t kMostFunctions = 1'000'000;
+
+constexpr std::string_view kOwnExports[] = {kMemoryExport, kStartExport, kStackPointerExport};
 
 constexpr u64 kDataLimit = u64{1} << 31;
 constexpr u32 kLongestWrittenGap = 10;  // what starting a segment costs
@@ -44,6 +49,7 @@ class Linker {
     add_functions(true);
     linked_.import_count = static_cast<u32>(linked_.functions.size());
     add_functions(false);
+    check_counts();
     place_globals();
     if (errors_.diagnostics.error_count() > earlier_errors) return std::nullopt;
 
@@ -74,12 +80,24 @@ class Linker {
       const Linkage linkage = module_.functions[id].linkage;
       if ((linkage == Linkage::Extern) != imports) continue;
       const std::string& name = module_.name_of(id);
-      if (linkage == Linkage::Export &&
-          (name == kMemoryExport || name == kStartExport || name == kStackPointerExport)) {
+      if (linkage == Linkage::Export && std::ranges::count(kOwnExports, name) > 0) {
         errors_.report(id, messages::kReservedExport).with_fix("give the function another name");
       }
       numbers_[id] = static_cast<u32>(linked_.functions.size());
       linked_.functions.push_back({name, id, type_number(module_.signature_of(id)), linkage == Linkage::Export});
+    }
+  }
+
+  // Room is kept for the module's own exports and for the entry point.
+  void check_counts() {
+    size_t exports = std::size(kOwnExports);
+    for (size_t number = 0; number < linked_.functions.size(); ++number) {
+      const LinkedFunction& function = linked_.functions[number];
+      exports += function.is_exported ? 1 : 0;
+      const size_t most = number < linked_.import_count ? kMostImports : kMostFunctions - 1;
+      if (number < most && exports <= kMostExports) continue;
+      errors_.report(function.source, messages::kTooManyWasmFunctions).with_fix("build several modules");
+      return;
     }
   }
 

@@ -105,6 +105,7 @@ test('a missing Node is named', () => {
 
 test('what WebAssembly cannot do is a located error', () => {
   const parameters = Array.from({ length: 1001 }, (_, i) => `p${i}: i32`).join(', ');
+  const exported = Array.from({ length: 100_000 }, (_, i) => `export func f${i}() {}\n`).join('');
   /** @type {[string, string, string, RegExp][]} */
   const refused = [
     ['run', 'wasi', 'extern func puts(s: *const u8)\nfunc main() { puts("") }', /1:\d+: error: `puts` is an import/],
@@ -123,6 +124,7 @@ test('what WebAssembly cannot do is a located error', () => {
     ],
     ['build', 'none', 'export func memory() {}', /1:\d+: error: every WebAssembly module has/],
     ['build', 'none', `export func f(${parameters}) {}`, /1:\d+: error: `f` takes more/],
+    ['build', 'none', exported, /\d+:\d+: error: `f\d+` is one more than/],
     ['build', 'none', 'export var a: [2147000000]u8', /1:\d+: error: with `a`, the globals/],
     ['run', 'none', 'func main() {}', /is run by the JavaScript that imports it/],
   ];
