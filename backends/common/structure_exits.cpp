@@ -113,19 +113,6 @@ class ExitLimiter {
 
 }  // namespace
 
-std::vector<u32> find_scope_ends(Structure statements) {
-  std::vector<u32> ends(statements.size());
-  std::vector<u32> open{static_cast<u32>(statements.size())};
-  for (auto position = static_cast<u32>(statements.size()); position-- > 0;) {
-    const StatementKind kind = statements[position].kind;
-    if (kind == StatementKind::End) open.push_back(position);
-    if (kind == StatementKind::Else || kind == StatementKind::Case) open.back() = position;
-    if (opens_construct(kind)) open.pop_back();
-    ends[position] = open.back();
-  }
-  return ends;
-}
-
 Structure limit_to_single_exits(Structure structure, Arena& arena) { return ExitLimiter(structure, arena).run(); }
 
 }  // namespace nx

@@ -2,8 +2,6 @@
 // Block that holds everything before it, so a forward edge is a Break and a back edge a Continue. No code is copied
 // and no variable is added.
 // Needs: reducible control flow. Cost: n log n. Ramsey, "Beyond Relooper", 2022.
-#include <fmt/core.h>
-
 #include "backends/common/structure.h"
 #include "backends/common/structure_regions.h"
 #include "support/check.h"
@@ -202,43 +200,8 @@ class Structurizer {
   ArenaVector<Statement> statements_;
 };
 
-std::string statement_text(const Statement& statement, u32 position) {
-  const u32 block = statement.block.index;
-  switch (statement.kind) {
-    case StatementKind::Code: return fmt::format("b{}", block);
-    case StatementKind::Pass: return "pass";
-    case StatementKind::Leave: return "leave";
-    case StatementKind::Block: return fmt::format("block @{}", position);
-    case StatementKind::Loop: return fmt::format("loop @{}", position);
-    case StatementKind::If: return statement.is_negated ? "if not" : "if";
-    case StatementKind::Switch: return fmt::format("switch @{}", position);
-    case StatementKind::Else: return "else";
-    case StatementKind::Case: return fmt::format("case {}", statement.number);
-    case StatementKind::End: return "end";
-    case StatementKind::Break: return fmt::format("break @{}", statement.link);
-    case StatementKind::Continue: return fmt::format("continue @{}", statement.link);
-    case StatementKind::SetExit: return fmt::format("exit = {}", statement.number);
-    case StatementKind::IfExit: return fmt::format("if exit == {}", statement.number);
-    case StatementKind::IfAnyExit: break;
-  }
-  return "if exit != 0";
-}
-
 }  // namespace
 
 Structure structurize(const Body& body, Arena& arena) { return Structurizer(body, arena).run(); }
-
-std::string print_structure(Structure structure) {
-  std::string text;
-  u32 depth = 0;
-  for (u32 position = 0; position < structure.size(); ++position) {
-    const StatementKind kind = structure[position].kind;
-    const bool divides = kind == StatementKind::Else || kind == StatementKind::Case;
-    if (divides || kind == StatementKind::End) --depth;
-    text += fmt::format("{:{}}{}\n", "", 2 * depth, statement_text(structure[position], position));
-    if (divides || opens_construct(kind)) ++depth;
-  }
-  return text;
-}
 
 }  // namespace nx

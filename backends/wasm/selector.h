@@ -82,8 +82,9 @@ Opcode vector_opcode(Op op, TypeId lane);
 void push_repeated(Code& code, TypeId lane, u64 bits);
 // Picks lanes from the two vectors on the stack.
 void add_shuffle(Code& code, u32 lane_bytes, std::span<const u8> lanes);
-// select_kernels.cpp: the intrinsics whose vectors are in memory.
+// select_memory_simd.cpp
 void select_memory_simd(Selector& selector, const Instr& instr);
+// select_dot.cpp
 void select_dot(Selector& selector, const Instr& instr);
 
 // For an operation that legalisation should have removed.

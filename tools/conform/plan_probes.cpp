@@ -77,21 +77,27 @@ class ProbePlanner {
   }
 
   // Back ends have the most special cases for a last operand that is a constant integer, so it takes every edge.
-  void plan_constants(size_t position) {
+  void add_edge_constants(size_t position, std::vector<Datum>& constants) {
     const TypeId type = instance_.operands[position];
-    const bool is_last = position > 0 && (position + 1 == instance_.operands.size() || instance_.accesses_memory());
-    std::vector<Datum> constants{usable_operands()[position]};
     const std::span<const u64> edges = inputs_.edges(type);
-    const bool takes_all = is_last && !is_vector(instance_.t) && !is_float(type) && !instance_.accesses_memory();
-    const size_t count = takes_all                                        ? edges.size()
-                         : is_last                                        ? 3
-                         : position == 0 && instance_.operands.size() > 1 ? 1
-                                                                          : 0;
-    for (size_t i = 0; i < count && !instance_.is_count(position); ++i) {
-      constants.push_back(repeated(type, takes_all ? edges[i] : random_.pick(edges.first(i == 0 ? 2 : edges.size()))));
+    const bool is_first = position == 0 && instance_.operands.size() > 1;
+    const bool is_last = position > 0 && (position + 1 == instance_.operands.size() || instance_.accesses_memory());
+    if (is_last && !is_vector(instance_.t) && !is_float(type) && !instance_.accesses_memory()) {
+      for (const u64 edge : edges) constants.push_back(repeated(type, edge));
+      return;
     }
-    for (size_t i = 0; instance_.is_count(position) && i < (is_vector(instance_.t) ? 4 : 24); ++i)
-      constants.push_back(usable_operands()[position]);
+    if (is_first || is_last) constants.push_back(repeated(type, random_.pick(edges.first(2))));
+    for (u32 i = 0; is_last && i < 2; ++i) constants.push_back(repeated(type, random_.pick(edges)));
+  }
+
+  void plan_constants(size_t position) {
+    std::vector<Datum> constants{usable_operands()[position]};
+    if (instance_.is_count(position)) {
+      const u32 more = is_vector(instance_.t) ? 4 : 24;
+      for (u32 i = 0; i < more; ++i) constants.push_back(usable_operands()[position]);
+    } else {
+      add_edge_constants(position, constants);
+    }
     for (const Datum& constant : constants) {
       Probe& probe = add_probe(Shape::Plain);
       probe.constants[position] = constant;

@@ -1,51 +1,17 @@
-// backends/wasm/select_kernels.cpp: the intrinsics on vectors in memory: portable SIMD, dot products and quantized
-// blocks. An operand of 32 bytes is two vectors. Every arm reads all its inputs before it writes, since they may be the
-// same memory, and adds floats in the order that defines the intrinsic.
-#include "backends/wasm/selector.h"
-#include "ir/op_info.h"
+// backends/wasm/select_dot.cpp: the arms for dot products and quantized blocks.
+// The order of float operations is that of ir/eval/dot.cpp.
+#include "backends/wasm/memory_vectors.h"
 
 namespace nx::wasm {
 namespace {
 
 using enum Opcode;
 
-constexpr u32 kHalves[] = {0, 16};
-
-class KernelWriter {
+class DotWriter : MemoryVectorWriter {
  public:
-  KernelWriter(Selector& selector, const Instr& instr)
-      : selector_(selector), code_(selector.code), op_(instr.op), operands_(selector.body.operands(instr)) {
-    for (const ValueId operand : operands_) selector.hold(operand);
-  }
+  using MemoryVectorWriter::MemoryVectorWriter;
 
-  void write_memory_simd() {
-    const Op register_op = op_info(op_).register_op;
-    const TypeId lane = lane_type(op_info(op_).register_type);
-    switch (op_) {
-      case Op::SimdReduceMinI16x16: return reduce_words(I16x8MinS);
-      case Op::SimdReduceMaxI16x16: return reduce_words(I16x8MaxS);
-      case Op::SimdReduceSumI8x32: return sum_narrow_lanes({I16x8ExtaddPairwiseI8x16S, I32x4ExtaddPairwiseI16x8S});
-      case Op::SimdReduceSumI16x16: return sum_narrow_lanes({I32x4ExtaddPairwiseI16x8S});
-      case Op::SimdReduceSumI32x8:
-      case Op::SimdReduceSumI64x4:
-        sum_over(2, I64x2Add, [&](u32 half) {
-          load(0, 16 * half);
-          if (op_ == Op::SimdReduceSumI32x8) widen_and_add_halves();
-        });
-        return fold(kI64, I64x2Add);
-      case Op::SimdDotI16x16:
-        sum_over(2, I64x2Add, [&](u32 half) {
-          for (const u32 operand : {0, 1}) load(operand, 16 * half);
-          lowered_pair_products();
-        });
-        fold(kI64, I64x2Add);
-        code_.add_i64(8);
-        return code_.add(I64Add);
-      default: return store_halves(operands_.size() - 1, [&](u32 at) { lane_by_lane(register_op, lane, at); });
-    }
-  }
-
-  void write_dot() {
+  void run() {
     switch (op_) {
       case Op::F32x4Dot: return fold_floats(1, [&](u32 group) { float_products(group); });
       case Op::F32x8Dot: return fold_floats(2, [&](u32 group) { float_products(group); });
@@ -73,116 +39,10 @@ class KernelWriter {
   }
 
  private:
-  void load(size_t operand, u32 offset, Opcode opcode = V128Load) {
-    selector_.load(opcode, operands_[operand], offset);
-  }
-  LocalId keep() { return selector_.keep(ValueType::V128); }
-  void with_i32(Opcode opcode, i64 constant) {
-    code_.add_i32(constant);
-    code_.add(opcode);
-  }
-
-  template <typename Term>
-  void sum_over(u32 count, Opcode add, Term term) {
-    for (u32 number = 0; number < count; ++number) {
-      term(number);
-      if (number > 0) code_.add(add);
-    }
-  }
-
-  // Both halves wait on the stack until the second is computed.
-  template <typename Half>
-  void store_halves(size_t operand, Half half) {
-    for (const u32 at : kHalves) {
-      selector_.push(operands_[operand]);
-      half(at);
-    }
-    code_.add(V128Store, 16);
-    code_.add(V128Store, 0);
-  }
-
-  // Combines the upper half of the lanes with the lower half until one lane is left.
-  void fold(TypeId lane, Opcode combine) {
-    const LocalId vector = selector_.temporary(ValueType::V128);
-    for (u32 distance = 8; distance >= size_of(lane); distance /= 2) {
-      code_.tee(vector);
-      code_.get(vector);
-      code_.get(vector);
-      VectorBytes rotated;
-      for (u32 i = 0; i < rotated.size(); ++i) rotated[i] = static_cast<u8>((i + distance) % rotated.size());
-      add_shuffle(code_, 1, rotated);
-      code_.add(combine);
-    }
-    code_.add(vector_opcode(Op::VExtract, lane), 0);
-  }
-
   template <typename Term>
   void fold_floats(u32 count, Term term) {
     sum_over(count, F32x4Add, term);
     fold(kF32, F32x4Add);
-  }
-
-  void lane_by_lane(Op op, TypeId lane, u32 at) {
-    if (op == Op::VSplat) {
-      lane == kI64 ? selector_.push(operands_[0]) : selector_.push_i32(operands_[0]);
-    } else {
-      load(0, at);
-      selector_.body.type_of(operands_[1]) == kPtr ? load(1, at) : selector_.push_i32(operands_[1]);
-    }
-    const bool saturates = op == Op::VAddSatS || op == Op::VSubSatS;
-    saturates&& size_of(lane) > 2 ? saturate(op == Op::VAddSatS, lane) : code_.add(vector_opcode(op, lane));
-  }
-
-  // Without overflow, the result is below `a` just where `b` is negative (in a sum) or positive (in a difference).
-  void saturate(bool adds, TypeId lane) {
-    const LocalId b = keep();
-    const LocalId a = keep();
-    for (const LocalId operand : {a, b}) code_.get(operand);
-    code_.add(vector_opcode(adds ? Op::VAdd : Op::VSub, lane));
-    const LocalId wrapped = keep();
-
-    code_.get(a);
-    with_i32(vector_opcode(Op::VShrS, lane), bit_width(lane) - 1);
-    push_repeated(code_, lane, low_mask(bit_width(lane) - 1));
-    code_.add(V128Xor);
-    for (const LocalId operand : {wrapped, wrapped, a}) code_.get(operand);
-    code_.add(vector_opcode(Op::VLtS, lane));
-    if (adds) code_.get(b);
-    push_repeated(code_, lane, 0);
-    if (!adds) code_.get(b);
-    code_.add({vector_opcode(Op::VLtS, lane), V128Xor, V128Bitselect});
-  }
-
-  void reduce_words(Opcode combine) {
-    sum_over(2, combine, [&](u32 half) { load(0, 16 * half); });
-    fold(kI16, combine);
-    code_.add({I32Extend16S, I64ExtendI32S});
-  }
-
-  void sum_narrow_lanes(std::initializer_list<Opcode> widening) {
-    sum_over(2, I32x4Add, [&](u32 half) {
-      load(0, 16 * half);
-      code_.add(widening);
-    });
-    fold(kI32, I32x4Add);
-    code_.add(I64ExtendI32S);
-  }
-
-  void widen_and_add_halves() {
-    const LocalId vector = keep();
-    code_.get(vector);
-    code_.add(I64x2ExtendLowI32x4S);
-    code_.get(vector);
-    code_.add({I64x2ExtendHighI32x4S, I64x2Add});
-  }
-
-  // Two i64 lanes whose sum is 4 less than the dot product of the two vectors on the stack. A pair's sum can be 2^31,
-  // which wraps, but never -2^31: so one less always fits.
-  void lowered_pair_products() {
-    code_.add(I32x4DotI16x8S);
-    push_repeated(code_, kI32, ~u64{0});
-    code_.add(I32x4Add);
-    widen_and_add_halves();
   }
 
   void long_exact_dot() {
@@ -334,16 +194,10 @@ class KernelWriter {
     });
     code_.add(I64Store, 32);
   }
-
-  Selector& selector_;
-  Code& code_;
-  Op op_;
-  std::span<const ValueId> operands_;
 };
 
 }  // namespace
 
-void select_memory_simd(Selector& selector, const Instr& instr) { KernelWriter(selector, instr).write_memory_simd(); }
-void select_dot(Selector& selector, const Instr& instr) { KernelWriter(selector, instr).write_dot(); }
+void select_dot(Selector& selector, const Instr& instr) { DotWriter(selector, instr).run(); }
 
 }  // namespace nx::wasm
