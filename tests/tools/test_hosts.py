@@ -97,6 +97,10 @@ class RealDrivers(HostTest):
         for mode in ("copy", "buffer", "threads", "exit"):
             self.check_result(run_command("webgpu", mode))
 
+    def test_a_slice_that_takes_several_transfers(self):
+        for device in ("vulkan", "webgpu"):
+            self.assertEqual(self.call(*run_command(device, "long")).stdout, "long\n10\n")
+
     def test_every_device_has_a_clock(self):
         for device, *options in (["interp"], ["interp", "--interp"], ["webgpu"], ["vulkan"], ["opencl"]):
             with self.subTest(device):

@@ -94,7 +94,9 @@ void add_adapters(const char* path, std::vector<Adapter>& adapters, std::string&
     if (about.apiVersion < VK_API_VERSION_1_1 || !find_compute_family(adapter)) continue;
     adapter.identity = fmt::format("{:x} {:x} {:x} ", about.vendorID, about.deviceID, about.driverVersion);
     adapter.identity.append(std::begin(about.pipelineCacheUUID), std::end(about.pipelineCacheUUID));
-    api->GetPhysicalDeviceFeatures(handle, &adapter.features);
+    VkPhysicalDeviceFeatures features{};
+    api->GetPhysicalDeviceFeatures(handle, &features);
+    adapter.has_f64 = features.shaderFloat64 == VK_TRUE;
     adapter.lanes = count_lanes(*api, handle);
     adapter.cuts_loops_short = adapter.name.starts_with("llvmpipe") && VK_API_VERSION_MAJOR(about.driverVersion) < 25;
     adapters.push_back(std::move(adapter));

@@ -47,7 +47,7 @@ struct Adapter {
   std::string identity;  // of the device and its driver, as far as compiled code depends on them
   VkPhysicalDeviceType type = VK_PHYSICAL_DEVICE_TYPE_OTHER;
   VkPhysicalDeviceLimits limits{};
-  VkPhysicalDeviceFeatures features{};
+  bool has_f64 = false;
   uint32_t queue_family = 0;
   uint32_t timestamp_bits = 0;  // 0 if that queue has no clock
   uint32_t lanes = 0;           // 0 if it lacks a subgroup operation that kernels use

@@ -47,9 +47,7 @@ bool Context::open_queue() {
                                       .queueFamilyIndex = adapter_.queue_family,
                                       .queueCount = 1,
                                       .pQueuePriorities = &priority};
-  const VkPhysicalDeviceFeatures features{.shaderFloat64 = adapter_.features.shaderFloat64,
-                                          .shaderInt64 = adapter_.features.shaderInt64,
-                                          .shaderInt16 = adapter_.features.shaderInt16};
+  const VkPhysicalDeviceFeatures features{.shaderFloat64 = adapter_.has_f64};
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                 .queueCreateInfoCount = 1,
                                 .pQueueCreateInfos = &queue,

@@ -29,7 +29,7 @@ std::string find_shortfall(const vulkan::Adapter& adapter, const KernelLayout& k
     if (need.wanted > need.offered)
       return fmt::format("`{}` has {} {}, and the device allows {}", kernel.name, need.wanted, need.what, need.offered);
   }
-  if (entry.uses_f64 && adapter.features.shaderFloat64 == VK_FALSE) return fmt::format("`{}` needs f64", kernel.name);
+  if (entry.uses_f64 && !adapter.has_f64) return fmt::format("`{}` needs f64", kernel.name);
   return entry.uses_subgroups && adapter.lanes == 0 ? fmt::format("`{}` needs subgroup operations", kernel.name) : "";
 }
 
@@ -92,8 +92,7 @@ DeviceList list_vulkan_devices() {
     list.lines.push_back(fmt::format("{}: {}, {} threads in a block, {} KiB of shared memory{}{}", adapter.name,
                                      adapter.lanes == 0 ? "no subgroups" : fmt::format("{} lanes", adapter.lanes),
                                      adapter.limits.maxComputeWorkGroupInvocations,
-                                     adapter.limits.maxComputeSharedMemorySize / 1024,
-                                     adapter.features.shaderFloat64 == VK_FALSE ? "" : ", f64",
+                                     adapter.limits.maxComputeSharedMemorySize / 1024, adapter.has_f64 ? ", f64" : "",
                                      adapter.cuts_loops_short ? "; cuts long loops short" : ""));
   }
   return list;
