@@ -46,7 +46,7 @@ lint: setup
 	scripts/lint $(BUILD) $(JOBS)
 
 format:
-	git ls-files '*.c' '*.cpp' '*.h' | xargs clang-format -i
+	git ls-files '*.c' '*.cpp' '*.cu' '*.cuh' '*.h' | xargs clang-format -i
 	git ls-files '*.cjs' '*.mjs' | xargs node_modules/.bin/prettier --write --log-level warn
 
 # Renews the generated pages.

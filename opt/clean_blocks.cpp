@@ -50,9 +50,26 @@ bool drop_idle_branch(PassContext& context, BlockId block) {
   return true;
 }
 
+// All that a function which keeps its structure allows: a block that names a merge point, or is one, stays itself.
+Changed join_straight_runs(PassContext& context) {
+  Body& body = context.body;
+  SideTable<BlockId, bool> is_merge(context.scratch, body.block_ids().size());
+  for (const BlockId block : context.order().blocks()) {
+    if (body[block].merge) is_merge[body[block].merge] = true;
+  }
+  Changed changed = Changed::Nothing;
+  for (const BlockId block : context.order().blocks()) {
+    while (!body[block].is_erased && !body[block].merge && ends_in(body, block, Op::Br) &&
+           !is_merge[body.successors(block)[0]] && absorb_successor(body, block))
+      changed = Changed::Blocks;
+  }
+  return changed;
+}
+
 }  // namespace
 
 Changed clean_blocks(PassContext& context) {
+  if (context.keeps_structure) return join_straight_runs(context);
   Body& body = context.body;
   const std::span<const BlockId> blocks = context.order().blocks();
   bool changed = false;

@@ -37,6 +37,7 @@ Changed pack_scalars(PassContext& context);
 Changed rotate_loops(PassContext& context);
 Changed hoist_invariants(PassContext& context);
 Changed unroll_loops(PassContext& context);
+Changed unroll_nests(PassContext& context);
 Changed repeat_loops(PassContext& context);
 Changed carry_loads(PassContext& context);
 Changed step_counters(PassContext& context);

@@ -19,5 +19,6 @@ nx_add_test(tools.lsp COMMAND node tests/tools/lsp.mjs $<TARGET_FILE:nxc>)
 
 # OpenCL C, CUDA C, Metal and PTX, and the devices `opencl` (PoCL, where there is no GPU) and `cuda`.
 nx_add_tool_test(compute test_compute)
+nx_add_tool_test(ptx test_ptx)
 nx_add_tool_test(compute.more test_compute FULL)
 nx_add_tool_test(hosts test_hosts)

@@ -73,6 +73,16 @@ bool check_floats(const Language& language, const Body& body, const LinkErrors& 
   return true;
 }
 
+// An exact `fma` that the language lacks becomes hundreds of instructions, too many to repeat in unrolled loops.
+OptimizerOptions options_for_kernel(OptimizerOptions options, const Language& language, const Body& body) {
+  for (const InstrId id : body.instr_ids()) {
+    if (!body[id].block || body[id].op != Op::FFma || can_express(language, body, body[id])) continue;
+    options.disabled_passes.emplace_back("nests");
+    break;
+  }
+  return options;
+}
+
 void describe(PreparedKernel& kernel) {
   for (const InstrId id : kernel.body.instr_ids()) {
     if (!kernel.body[id].block) continue;
@@ -131,7 +141,7 @@ std::optional<std::vector<PreparedKernel>> prepare_kernels(const BodyProvider& k
   for (const KernelId id : module.kernels.ids()) {
     const InFunction in_function(module.name_of(module.kernels[id].function));
     PreparedKernel kernel{*callees.kept_body(module.kernels[id].function), {id}};
-    optimizer.finish(kernel.body);
+    Optimizer(module, options_for_kernel(options, language, kernel.body), callees).finish(kernel.body);
     if (!check_stage(language, module.kernels[id], kernel.body, errors)) return std::nullopt;
     if (!check_floats(language, kernel.body, errors)) return std::nullopt;
     lower({module, module.kernels[id], language}, callees, kernel);

@@ -23,10 +23,32 @@ bool shows_natural(const Fact& fact, Interval other) {
   return fact.is_within_length || ((fact.relation == Op::LtU || fact.relation == Op::LeU) && other.is_natural());
 }
 
+const Kernel* kernel_of(const Module& module, FuncId function) {
+  const auto found = std::ranges::find(module.kernels, function, &Kernel::function);
+  return found != module.kernels.end() ? &*found : nullptr;
+}
+
+// What the kernel's block size and the limit on grids say of an id or a count.
+std::optional<Interval> grid_interval(const Kernel& kernel, Op op) {
+  constexpr Op kThreadIds[] = {Op::GpuThreadIdX, Op::GpuThreadIdY, Op::GpuThreadIdZ};
+  constexpr Op kThreadCounts[] = {Op::GpuNumThreadsX, Op::GpuNumThreadsY, Op::GpuNumThreadsZ};
+  constexpr Op kBlockIds[] = {Op::GpuBlockIdX, Op::GpuBlockIdY, Op::GpuBlockIdZ};
+  for (u32 axis = 0; axis < 3; ++axis) {
+    if (op == kThreadIds[axis]) return Interval{0, kernel.threads[axis] - 1};
+    if (op == kThreadCounts[axis]) return Interval{kernel.threads[axis], kernel.threads[axis]};
+    if (op == kBlockIds[axis]) return Interval{0, INT32_MAX};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Ranges::Ranges(PassContext& context)
-    : body_(context.body), order_(context.order()), facts_(context), known_(context.scratch, body_.value_ids().size()) {
+    : body_(context.body),
+      kernel_(kernel_of(context.module, body_.function())),
+      order_(context.order()),
+      facts_(context),
+      known_(context.scratch, body_.value_ids().size()) {
   for (const BlockId block : order_.blocks()) {
     const std::span<const BlockId> predecessors = body_.predecessors(block);
     const bool is_header = std::any_of(predecessors.begin(), predecessors.end(),
@@ -83,6 +105,8 @@ Interval Ranges::from_definition(ValueId value, Point point, u32 depth) const {
   }
   const auto operand = [&](u32 position) { return at(instr->inline_operands[position], point, depth - 1); };
   if (instr->op == Op::Select) return hull(operand(1), operand(2));
+  if (kernel_ != nullptr && instr->operand_count == 0)
+    return grid_interval(*kernel_, instr->op).value_or(full_interval(type));
   if (type == kBool || !has_interval_rule(instr->op)) return full_interval(type);
   const Interval first = operand(0);
   return result_interval(instr->op, type, body_.type_of(instr->inline_operands[0]), first,

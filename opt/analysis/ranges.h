@@ -44,6 +44,7 @@ class Ranges {
   bool only_counts(ValueId value, ValueId param, i64 direction, u32& fuel) const;
 
   const Body& body_;
+  const Kernel* kernel_;  // that the body is, if any
   const BlockOrder& order_;
   Facts facts_;
   SideTable<ValueId, Known> known_;

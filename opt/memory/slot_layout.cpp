@@ -10,7 +10,6 @@
 namespace nx {
 namespace {
 
-constexpr u32 kLargestSlot = 1024;
 // A slot that is mostly copied and filled is better left to wide moves.
 constexpr u32 kCellsWithoutAccesses = 12;
 constexpr u32 kMostSharingRounds = 6;

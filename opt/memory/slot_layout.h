@@ -25,6 +25,8 @@ struct SlotAddress {
 
 class SlotLayout {
  public:
+  static constexpr u32 kLargestSlot = 1024;
+
   // `blocks` are all the blocks, each after those that dominate it.
   SlotLayout(const Body& body, std::span<const BlockId> blocks, Arch arch, Arena& arena);
 

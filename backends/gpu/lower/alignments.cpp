@@ -1,5 +1,5 @@
 // backends/gpu/lower/alignments.cpp: what divides each address, since the IR lets any access be unaligned.
-// Cost: linear for each level of loop nesting, times the three steps that an alignment can fall.
+// Cost: linear for each level of loop nesting, times the four steps that an alignment can fall.
 #include "backends/gpu/lower/lowering.h"
 
 namespace nx::gpu {
@@ -34,7 +34,7 @@ u32 result_alignment(const Body& body, const Instr& instr, const SideTable<Value
     case Op::Mul: return alignment_of(i64{known[operands[0]]} * known[operands[1]]);
     case Op::Shl: {
       const i64 count = body.integer_constant(operands[1]).value_or(0) & (bit_width(instr.type) - 1);
-      return alignment_of(i64{known[operands[0]]} << std::min<i64>(count, 3));
+      return alignment_of(i64{known[operands[0]]} << std::min<i64>(count, 4));
     }
     case Op::Gep: {
       const i64 step = operands.size() > 1 ? i64{known[operands[1]]} * instr.aux : 0;
@@ -46,12 +46,13 @@ u32 result_alignment(const Body& body, const Instr& instr, const SideTable<Value
 
 }  // namespace
 
-SideTable<ValueId, u32> find_alignments(const Module& module, const Body& body, const BlockOrder& order, Arena& arena) {
-  SideTable<ValueId, u32> known(arena, body.value_ids().size(), kMostAlignment);
+SideTable<ValueId, u32> find_alignments(const Module& module, const Body& body, const BlockOrder& order, Arena& arena,
+                                        u32 most) {
+  SideTable<ValueId, u32> known(arena, body.value_ids().size(), most);
   for (const ValueId id : body.value_ids()) {
-    if (const std::optional<i64> number = body.integer_constant(id)) known[id] = alignment_of(*number);
+    if (const std::optional<i64> number = body.integer_constant(id)) known[id] = alignment_of(*number | most);
   }
-  u32 in_memory = kMostAlignment;
+  u32 in_memory = most;
   for (const DataAddress& address : module.data_addresses) in_memory = alignment_of(in_memory | address.addend);
   bool has_changed = true;
   const auto lower_to = [&](ValueId id, u32 alignment) {

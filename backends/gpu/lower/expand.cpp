@@ -1,5 +1,7 @@
 // backends/gpu/lower/expand.cpp: replaces what no GPU language has, and what this one lacks, by simpler instructions.
 // What has no expansion stays, for the dispatch to report. Needs: no calls. Cost: linear.
+#include <bit>
+
 #include "backends/gpu/lower/expansions.h"
 #include "backends/gpu/lower/rewriter.h"
 #include "ir/analysis/pointer_origins.h"
@@ -12,6 +14,15 @@ constexpr i64 kMostUnrolledPieces = 16;
 constexpr u64 kMostListedCaseValues = 256;
 
 u32 axis_of(Op op, Op first) { return static_cast<u32>(op) - static_cast<u32>(first); }
+
+// No GPU has an instruction that divides, and not every driver sees this case.
+std::optional<Numbers> divide_by_power_of_two(Op op, const Number& a, const Number& b) {
+  const i64 divisor = b.known().value_or(0);
+  if (divisor <= 0 || !std::has_single_bit(static_cast<u64>(divisor))) return std::nullopt;
+  const Number rounded = a + (apply(Op::ShrS, a, bit_width(a.type()) - 1) & (divisor - 1));
+  if (op == Op::RemS) return Numbers{a - (rounded & -divisor)};
+  return Numbers{apply(Op::ShrS, rounded, std::countr_zero(static_cast<u64>(divisor)))};
+}
 
 class Expander : public Rewriter {
  public:
@@ -39,12 +50,19 @@ class Expander : public Rewriter {
     const auto [x, y, z] = context_.kernel.threads;
     const Numbers ids{nullary(Op::GpuThreadIdX), nullary(Op::GpuThreadIdY), nullary(Op::GpuThreadIdZ)};
     const u32 threads = x * y * z;
-    const auto step = [&](const Numbers& at) {
-      builder_.store(element(base, resize(at[0], kI64), 4).value(), word(0).value());
-      return Numbers{at[0] + threads};
-    };
-    repeat(
-        {(ids[2] * y + ids[1]) * x + ids[0]}, [&](const Numbers& at) { return below(at[0], words); }, step);
+    const Number own = ((ids[2] * y + ids[1]) * x + ids[0]).now();
+    const auto clear = [&](const Number& at) { store_piece(element(base, resize(at, kI64), 4), word(0), 0); };
+    if (words / threads > kMostUnrolledPieces) {
+      const auto step = [&](const Numbers& at) { return clear(at[0]), Numbers{at[0] + threads}; };
+      repeat(
+          {own}, [&](const Numbers& at) { return below(at[0], words); }, step);
+      return;
+    }
+    const Number first = element(base, resize(own, kI64), 4);
+    for (u32 done = 0; done + threads <= words; done += threads) store_piece(first, word(0), i64{4} * done);
+    if (words % threads == 0) return;
+    const auto clear_rest = [&] { return clear(own + (words - words % threads)), Numbers{}; };
+    branch(below(own, words % threads), clear_rest, [] { return Numbers{}; });
   }
 
   Numbers rewrite(const Instr& instr) override {
@@ -64,11 +82,13 @@ class Expander : public Rewriter {
       case Op::Store: store(instr, operands[0], operands[1]); return Numbers{};
       case Op::MemoryCopy:
       case Op::MemoryFill: copy_or_fill(instr, operands); return Numbers{};
-      case Op::Alloca: return Numbers{number(builder_.stack_slot(align_up(instr.imm, 4), kMostAlignment))};
+      case Op::Alloca: return Numbers{number(builder_.stack_slot(align_up(instr.imm, 4), kRegionAlignment))};
       case Op::Copy:
       case Op::AddrOf: return operands;
       case Op::Bitcast: return operands[0].type() == instr.type ? std::optional(operands) : std::nullopt;
       case Op::GpuSuspend: return Numbers{};
+      case Op::DivS:
+      case Op::RemS: return divide_by_power_of_two(instr.op, operands[0], operands[1]);
       case Op::GpuNumThreadsX:
       case Op::GpuNumThreadsY:
       case Op::GpuNumThreadsZ: return Numbers{word(context_.kernel.threads[axis_of(instr.op, Op::GpuNumThreadsX)])};

@@ -18,9 +18,13 @@ std::vector<Region> find_regions(const Lowering& context, Body& body);
 Body lower_addresses(const Lowering& context, const Body& body, std::vector<Region>& regions);
 Body lower_to_words(const Lowering& context, const Body& body, std::vector<Region>& regions);
 
-// For each pointer and integer, a power of two up to `kMostAlignment` that divides it. Regions start at such multiples.
-inline constexpr u32 kMostAlignment = 8;
-SideTable<ValueId, u32> find_alignments(const Module& module, const Body& body, const BlockOrder& order, Arena& arena);
+// Every region starts at a multiple of this.
+inline constexpr u32 kRegionAlignment = 8;
+inline constexpr u32 kMostAlignment = 16;
+
+// For each pointer and integer, a power of two up to `most` that divides it, if `most` divides every region's start.
+SideTable<ValueId, u32> find_alignments(const Module& module, const Body& body, const BlockOrder& order, Arena& arena,
+                                        u32 most = kRegionAlignment);
 constexpr u32 alignment_of(i64 number) {
   const u64 bits = static_cast<u64>(number) | kMostAlignment;
   return static_cast<u32>(bits & (~bits + 1));

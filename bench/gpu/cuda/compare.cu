@@ -1,34 +1,26 @@
-// bench/gpu/cuda/compare.cu: times the PTX of kernels.nx beside the same algorithms in CUDA, and compares their results.
+// bench/gpu/cuda/compare.cu: times the PTX of kernels.nx beside the same algorithms in CUDA, and compares their
+// results.
 #include <cublas_v2.h>
 #include <cuda.h>
-#include <cuda_fp16.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <cstring>
 #include <cub/device/device_reduce.cuh>
+#include <cub/device/device_scan.cuh>
+#include <string>
 #include <vector>
+
+#include "plain.cuh"
+#include "tuned.cuh"
 
 namespace {
 
-constexpr int kThreads = 256;
-constexpr int kTile = 16;
 constexpr long kCount = 1L << 28;
 constexpr long kRows = 16384;
 constexpr long kSide = 4096;
-
-struct BlockQ8 {
-  __half scale;
-  signed char weights[32];
-};
-
-__device__ long thread_index() { return long{blockIdx.x} * kThreads + threadIdx.x; }
-
-__device__ float add_lanes(float sum) {
-  for (int distance = 16; distance > 0; distance /= 2) sum += __shfl_down_sync(~0U, sum, distance);
-  return sum;
-}
+constexpr long kCells = kSide * kSide;
 
 __device__ unsigned scramble(unsigned x) {
   x = (x ^ x >> 15) * 0x9E3779B1U;
@@ -43,61 +35,16 @@ __global__ void fill_blocks(BlockQ8* blocks) {
   for (int k = 0; k < 32; ++k) blocks[i].weights[k] = static_cast<signed char>(scramble(i * 32 + k) >> 24);
 }
 
-__global__ void saxpy(const float* __restrict__ x, float* __restrict__ y, long count, float a) {
+__global__ void fill_blocks(BlockQ4* blocks) {
   const long i = thread_index();
-  if (i < count) y[i] = fmaf(a, x[i], y[i]);
+  const __half2 scales = __floats2half2_rn((scramble(i) >> 8) * 0x1p-28F, (scramble(~i) >> 8) * 0x1p-28F);
+  blocks[i].header = {*reinterpret_cast<const unsigned*>(&scales), scramble(3 * i), scramble(5 * i), scramble(7 * i)};
+  for (int k = 0; k < 32; ++k) reinterpret_cast<unsigned*>(blocks[i].words)[k] = scramble(i * 32 + k);
 }
 
-__global__ void reduce(const float* __restrict__ x, float* __restrict__ sums) {
-  __shared__ float warp_sums[8];
-  const float* part = x + long{blockIdx.x} * kThreads * 16;
-  float sum = 0;
-  for (int step = 0; step < 16; ++step) sum += part[step * kThreads + threadIdx.x];
-  sum = add_lanes(sum);
-  if (threadIdx.x % 32 == 0) warp_sums[threadIdx.x / 32] = sum;
-  __syncthreads();
-  if (threadIdx.x != 0) return;
-  float total = 0;
-  for (const float n : warp_sums) total += n;
-  sums[blockIdx.x] = total;
-}
-
-__global__ void q8_product(const BlockQ8* __restrict__ matrix, const float* __restrict__ x, float* __restrict__ y, long width) {
-  const long row = thread_index() >> 5;
-  const int lane = threadIdx.x % 32;
-  const BlockQ8* blocks = matrix + row * width;
-  const int first = (lane & 7) * 4;
-  float sum = 0;
-  for (long b = lane >> 3; b < width; b += 4) {
-    float dot = 0;
-    for (int k = 0; k < 4; ++k) dot = fmaf(blocks[b].weights[first + k], x[b * 32 + first + k], dot);
-    sum = fmaf(__half2float(blocks[b].scale), dot, sum);
-  }
-  sum = add_lanes(sum);
-  if (lane == 0) y[row] = sum;
-}
-
-__global__ void matmul(const float* __restrict__ a, const float* __restrict__ b, float* __restrict__ c, long n) {
-  __shared__ float a_tile[kTile][kTile];
-  __shared__ float b_tile[kTile][kTile];
-  const long x = threadIdx.x;
-  const long y = threadIdx.y;
-  const long row = long{blockIdx.y} * kTile + y;
-  const long column = long{blockIdx.x} * kTile + x;
-  float sum = 0;
-  for (long tile = 0; tile < n / kTile; ++tile) {
-    a_tile[y][x] = a[row * n + tile * kTile + x];
-    b_tile[y][x] = b[(tile * kTile + y) * n + column];
-    __syncthreads();
-    for (int k = 0; k < kTile; ++k) sum = fmaf(a_tile[y][k], b_tile[k][x], sum);
-    __syncthreads();
-  }
-  c[row * n + column] = sum;
-}
-
-void require(bool holds, const char* what) {
+void require(bool holds, const std::string& what) {
   if (holds) return;
-  std::fprintf(stderr, "compare: %s\n", what);
+  std::fprintf(stderr, "compare: %s\n", what.c_str());
   std::exit(1);
 }
 
@@ -130,15 +77,16 @@ float median_ms(const Work& work) {
 struct Slice {
   void* start;
   long count;
+  long floats_per_item = 1;
 };
 
-// The last slice is the result, and one scalar may follow it.
+// The last slice is the result, and the scalars follow it.
 struct Contest {
   const char* name;
   dim3 blocks;
   dim3 threads;
   std::vector<Slice> slices;
-  long scalar_bits;
+  std::vector<long> scalars;
   double work;  // in bytes or operations
   const char* unit;
 };
@@ -147,22 +95,24 @@ struct Contest {
 void launch_nx(CUfunction function, Contest contest, unsigned* record) {
   std::vector<long> arguments;
   for (const Slice& slice : contest.slices) arguments.insert(arguments.end(), {0, slice.count});
-  if (contest.scalar_bits != 0) arguments.insert(arguments.end(), {contest.scalar_bits, 0});
+  arguments.insert(arguments.end(), contest.scalars.begin(), contest.scalars.end());
+  if (arguments.size() % 2 != 0) arguments.push_back(0);
   const dim3 blocks = contest.blocks;
   arguments.insert(arguments.end(), {blocks.x | long{blocks.y} << 32, blocks.z, 0, 0});
   std::vector<void*> params{arguments.data(), &record};
   for (Slice& slice : contest.slices) params.push_back(&slice.start);
-  const CUresult result = cuLaunchKernel(function, blocks.x, blocks.y, 1, contest.threads.x, contest.threads.y, 1, 0, nullptr, params.data(), nullptr);
+  const CUresult result = cuLaunchKernel(function, blocks.x, blocks.y, 1, contest.threads.x, contest.threads.y, 1, 0,
+                                         nullptr, params.data(), nullptr);
   require(result == CUDA_SUCCESS, "a launch failed");
 }
 
 template <typename Work>
 std::vector<float> result_of(const Contest& contest, const Work& work) {
   const Slice out = contest.slices.back();
-  fill<<<out.count / kThreads, kThreads>>>(static_cast<float*>(out.start));
+  std::vector<float> result(out.count * out.floats_per_item);
+  fill<<<result.size() / kThreads, kThreads>>>(static_cast<float*>(out.start));
   work();
-  std::vector<float> result(out.count);
-  cudaMemcpy(result.data(), out.start, out.count * sizeof(float), cudaMemcpyDeviceToHost);
+  cudaMemcpy(result.data(), out.start, result.size() * sizeof(float), cudaMemcpyDeviceToHost);
   return result;
 }
 
@@ -172,7 +122,7 @@ void compare(CUmodule module, const Contest& contest, const Twin& twin) {
   require(cuModuleGetFunction(&function, module, contest.name) == CUDA_SUCCESS, "a kernel is missing");
   unsigned* record = allocate<unsigned>(6);
   const auto own = [&] { launch_nx(function, contest, record); };
-  require(result_of(contest, own) == result_of(contest, twin), "the results differ");
+  require(result_of(contest, own) == result_of(contest, twin), contest.name + std::string(": the results differ"));
   const float own_ms = median_ms(own);
   const float twin_ms = median_ms(twin);
   std::printf("%-11s nxc %7.0f  nvcc %7.0f %-8s ratio %.2f\n", contest.name, contest.work / own_ms / 1e6,
@@ -180,34 +130,116 @@ void compare(CUmodule module, const Contest& contest, const Twin& twin) {
 }
 
 void time_libraries(float* x, float* y) {
-  std::printf("cudaMemcpy  %.0f GB/s\n", 8e-6 * kCount / median_ms([&] { cudaMemcpy(y, x, 4 * kCount, cudaMemcpyDeviceToDevice); }));
+  std::printf("cudaMemcpy  %.0f GB/s\n",
+              8e-6 * kCount / median_ms([&] { cudaMemcpy(y, x, 4 * kCount, cudaMemcpyDeviceToDevice); }));
   size_t bytes = 0;
   cub::DeviceReduce::Sum(nullptr, bytes, x, y, kCount);
   char* scratch = allocate<char>(bytes);
-  std::printf("CUB sum     %.0f GB/s\n", 4e-6 * kCount / median_ms([&] { cub::DeviceReduce::Sum(scratch, bytes, x, y, kCount); }));
+  std::printf("CUB sum     %.0f GB/s\n",
+              4e-6 * kCount / median_ms([&] { cub::DeviceReduce::Sum(scratch, bytes, x, y, kCount); }));
+  cub::DeviceScan::InclusiveSum(nullptr, bytes, x, y, kCount);
+  scratch = allocate<char>(bytes);
+  std::printf("CUB scan    %.0f GB/s\n",
+              8e-6 * kCount / median_ms([&] { cub::DeviceScan::InclusiveSum(scratch, bytes, x, y, kCount); }));
   cublasHandle_t blas = nullptr;
   require(cublasCreate(&blas) == CUBLAS_STATUS_SUCCESS, "cuBLAS cannot start");
   const float one = 1;
   const float zero = 0;
-  const float ms = median_ms([&] { cublasSgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, kSide, kSide, kSide, &one, x, kSide, x, kSide, &zero, y, kSide); });
+  const float ms = median_ms([&] {
+    cublasSgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, kSide, kSide, kSide, &one, x, kSide, x, kSide, &zero, y, kSide);
+  });
   std::printf("cuBLAS      %.0f GFLOP/s\n", 2e-6 * kSide * kSide * kSide / ms);
 }
 
-void compare_all(CUmodule module, float* x, float* y, BlockQ8* matrix) {
+struct Inputs {
+  float* x;
+  float* y;
+  BlockQ8* q8;
+  BlockQ4* q4;
+};
+
+void compare_plain(CUmodule module, const Inputs& in) {
   constexpr long kOneAndAHalf = 0x3FC00000;
   constexpr long kSums = kCount / kThreads / 16;
   constexpr long kWidth = kRows / 32;
-  constexpr long kCells = kSide * kSide;
+  constexpr long kFours = kCount / 4;
   const dim3 tiles(kSide / kTile, kSide / kTile);
   const dim3 tile(kTile, kTile);
-  compare(module, {"saxpy", kCount / kThreads, kThreads, {{x, kCount}, {y, kCount}}, kOneAndAHalf, 12.0 * kCount, "GB/s"},
-          [&] { saxpy<<<kCount / kThreads, kThreads>>>(x, y, kCount, 1.5F); });
-  compare(module, {"reduce", kSums, kThreads, {{x, kCount}, {y, kSums}}, 0, 4.0 * kCount, "GB/s"},
-          [&] { reduce<<<kSums, kThreads>>>(x, y); });
-  compare(module, {"q8_product", kRows / 8, kThreads, {{matrix, kRows * kWidth}, {x, kWidth}, {y, kRows}}, 0, 34.0 * kRows * kWidth, "GB/s"},
-          [&] { q8_product<<<kRows / 8, kThreads>>>(matrix, x, y, kWidth); });
-  compare(module, {"matmul", tiles, tile, {{x, kCells}, {x + kCells, kCells}, {y, kCells}}, kSide, 2.0 * kCells * kSide, "GFLOP/s"},
-          [&] { matmul<<<tiles, tile>>>(x, x + kCells, y, kSide); });
+  compare(
+      module,
+      {"saxpy", kCount / kThreads, kThreads, {{in.x, kCount}, {in.y, kCount}}, {kOneAndAHalf}, 12.0 * kCount, "GB/s"},
+      [&] { saxpy<<<kCount / kThreads, kThreads>>>(in.x, in.y, kCount, 1.5F); });
+  compare(module,
+          {"saxpy_by_4",
+           kFours / kThreads,
+           kThreads,
+           {{in.x, kFours}, {in.y, kFours, 4}},
+           {kOneAndAHalf},
+           12.0 * kCount,
+           "GB/s"},
+          [&] {
+            saxpy_by_4<<<kFours / kThreads, kThreads>>>(reinterpret_cast<float4*>(in.x),
+                                                        reinterpret_cast<float4*>(in.y), kFours, 1.5F);
+          });
+  compare(module, {"reduce", kSums, kThreads, {{in.x, kCount}, {in.y, kSums}}, {}, 4.0 * kCount, "GB/s"},
+          [&] { reduce<<<kSums, kThreads>>>(in.x, in.y); });
+  compare(module,
+          {"q8_product",
+           kRows / 8,
+           kThreads,
+           {{in.q8, kRows * kWidth}, {in.x, kWidth}, {in.y, kRows}},
+           {},
+           34.0 * kRows * kWidth,
+           "GB/s"},
+          [&] { q8_product<<<kRows / 8, kThreads>>>(in.q8, in.x, in.y, kWidth); });
+  compare(module,
+          {"matmul",
+           tiles,
+           tile,
+           {{in.x, kCells}, {in.x + kCells, kCells}, {in.y, kCells}},
+           {kSide},
+           2.0 * kCells * kSide,
+           "GFLOP/s"},
+          [&] { matmul<<<tiles, tile>>>(in.x, in.x + kCells, in.y, kSide); });
+}
+
+void compare_tuned(CUmodule module, const Inputs& in) {
+  constexpr long kPartials = 2048;
+  constexpr long kScanBlocks = kCount / kThreads / kRun;
+  constexpr long kRowBlocks = kRows / kMatvecRows;
+  constexpr long kWeights = kRows * kRows;
+  const dim3 tiles(kSide / kMatmulTile, kSide / kMatmulTile);
+  compare(module, {"std_reduce", kPartials, kThreads, {{in.x, kCount}, {in.y, kPartials}}, {}, 4.0 * kCount, "GB/s"},
+          [&] { reduce_blocks<<<kPartials, kThreads>>>(in.x, kCount, in.y); });
+  compare(module, {"std_scan", kScanBlocks, kThreads, {{in.x, kScanBlocks}, {in.y, kCount}}, {}, 8.0 * kCount, "GB/s"},
+          [&] { scan_blocks<<<kScanBlocks, kThreads>>>(in.x, in.y, kCount); });
+  compare(module,
+          {"std_q8_0",
+           kRowBlocks,
+           kMatvecThreads,
+           {{in.q8, kWeights / 32}, {in.x, kRows}, {in.y, kRows}},
+           {},
+           34.0 * kWeights / 32,
+           "GB/s"},
+          [&] { multiply_rows<Q8Share><<<kRowBlocks, kMatvecThreads>>>(in.q8, in.x, kRows / 32, in.y, kRows); });
+  compare(module,
+          {"std_q4_k",
+           kRowBlocks,
+           kMatvecThreads,
+           {{in.q4, kWeights / 256}, {in.x, kRows}, {in.y, kRows}},
+           {},
+           144.0 * kWeights / 256,
+           "GB/s"},
+          [&] { multiply_rows<Q4Share><<<kRowBlocks, kMatvecThreads>>>(in.q4, in.x, kRows / 256, in.y, kRows); });
+  compare(module,
+          {"std_matmul",
+           tiles,
+           kThreads,
+           {{in.x, kCells}, {in.x + kCells, kCells}, {in.y, kCells}},
+           {kSide, kSide, kSide},
+           2.0 * kCells * kSide,
+           "GFLOP/s"},
+          [&] { multiply_tiles<<<tiles, kThreads>>>(in.x, in.x + kCells, in.y, kSide, kSide, kSide); });
 }
 
 }  // namespace
@@ -216,16 +248,17 @@ int main(int count, char** paths) {
   cudaDeviceProp device{};
   require(cudaGetDeviceProperties(&device, 0) == cudaSuccess, "there is no NVIDIA GPU");
   std::puts(device.name);
-  float* x = allocate<float>(kCount);
-  float* y = allocate<float>(kCount);
-  BlockQ8* matrix = allocate<BlockQ8>(kRows * kRows / 32);
-  fill<<<kCount / kThreads, kThreads>>>(x);
-  fill_blocks<<<kRows * kRows / 32 / kThreads, kThreads>>>(matrix);
+  const Inputs in{allocate<float>(kCount), allocate<float>(kCount), allocate<BlockQ8>(kRows * kRows / 32),
+                  allocate<BlockQ4>(kRows * kRows / 256)};
+  fill<<<kCount / kThreads, kThreads>>>(in.x);
+  fill_blocks<<<kRows * kRows / 32 / kThreads, kThreads>>>(in.q8);
+  fill_blocks<<<kRows * kRows / 256 / kThreads, kThreads>>>(in.q4);
   for (int i = 1; i < count; ++i) {
     CUmodule module = nullptr;
     require(cuModuleLoad(&module, paths[i]) == CUDA_SUCCESS, "the driver refuses the PTX");
     std::puts(paths[i]);
-    compare_all(module, x, y, matrix);
+    compare_plain(module, in);
+    compare_tuned(module, in);
   }
-  time_libraries(x, y);
+  time_libraries(in.x, in.y);
 }
