@@ -52,6 +52,7 @@ format:
 # Renews the generated pages.
 docs: all
 	$(NXC) ops --markdown > docs/opcodes.md
+	$(NXC) ops --gpu --markdown > docs/gpu-support.md
 	$(NXC) doc --std > docs/std.md
 	scripts/generate-selfhost $(NXC)
 

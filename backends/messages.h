@@ -22,7 +22,7 @@ inline constexpr Message kTooManyWasmFunctions{
     "too-many-wasm-functions",
     "`{}` is one more than WebAssembly engines allow: 100,000 imports, 100,000 exports, or a million functions"};
 inline constexpr Message kNotInGpuLanguage{"not-in-gpu-language", "`{}`{} cannot be expressed in {}"};
-inline constexpr Message kNoF64InGpuLanguage{"no-f64-in-gpu-language", "this uses f64, which nxc cannot write in {}"};
+inline constexpr Message kNoF64InGpuLanguage{"no-f64-in-gpu-language", "this uses f64, which {} does not have"};
 inline constexpr Message kNoStagesInGpuLanguage{"no-stages-in-gpu-language", "a stage cannot be expressed in {}"};
 inline constexpr Message kUnknownTexture{"unknown-texture",
                                          "which texture or sampler this reads must be known at compile time"};

@@ -11,23 +11,23 @@
 #include "support/check.h"
 
 namespace nx {
-namespace {
 
-struct ShaderWriter {
-  std::string_view language;
-  std::optional<Shader> (*write)(const BodyProvider&, const OptimizerOptions&, const LinkErrors&);
-};
-
-constexpr ShaderWriter kShaderWriters[] = {
-    {"wgsl", gpu::write_wgsl},     {"spirv", gpu::write_spirv}, {"glsl", gpu::write_glsl},   {"ptx", gpu::write_ptx},
-    {"opencl", gpu::write_opencl}, {"cuda", gpu::write_cuda},   {"metal", gpu::write_metal},
-};
-
-}  // namespace
+std::span<const GpuLanguage> gpu_languages() {
+  static const GpuLanguage languages[] = {
+      {"wgsl", gpu::kWgsl, gpu::write_wgsl},
+      {"spirv", gpu::kSpirv, gpu::write_spirv},
+      {"glsl", gpu::kGlsl, gpu::write_glsl},
+      {"ptx", gpu::ptx_language(), gpu::write_ptx},
+      {"cuda", gpu::cuda_language(), gpu::write_cuda},
+      {"opencl", gpu::opencl_language(), gpu::write_opencl},
+      {"metal", gpu::metal_language(), gpu::write_metal},
+  };
+  return languages;
+}
 
 std::optional<Shader> build_shader(Compilation& compilation, const BodyProvider& kernels, std::string_view language) {
-  const auto* writer = std::ranges::find(kShaderWriters, language, &ShaderWriter::language);
-  NX_CHECK(writer != std::end(kShaderWriters));
+  const auto writer = std::ranges::find(gpu_languages(), language, &GpuLanguage::target);
+  NX_CHECK(writer != gpu_languages().end());
   const InPass in_pass(language);
   return writer->write(kernels, optimizer_options(compilation.options, compilation.times_if_wanted()),
                        {compilation.diagnostics, compilation.sources, kernels.module()});

@@ -17,8 +17,17 @@ nx_add_tool_test(fetched test_packages.Fetched FULL)
 nx_add_tool_test(abi.more test_abi FULL)
 nx_add_test(tools.lsp COMMAND node tests/tools/lsp.mjs $<TARGET_FILE:nxc>)
 
-# OpenCL C, CUDA C, Metal and PTX, and the devices `opencl` (PoCL, where there is no GPU) and `cuda`.
+# The devices `opencl` (PoCL, where there is no GPU) and `cuda`.
 nx_add_tool_test(compute test_compute)
 nx_add_tool_test(ptx test_ptx)
-nx_add_tool_test(compute.more test_compute FULL)
 nx_add_tool_test(hosts test_hosts)
+nx_add_test(opencl.conform COMMAND nxc conform --device opencl)
+set_tests_properties(opencl.conform PROPERTIES FAIL_REGULAR_EXPRESSION refused)
+
+# Every kernel under each GPU language's own compilers, and the support matrix.
+add_executable(write_kernels gpu/write_kernels.cpp)
+target_link_libraries(write_kernels PRIVATE nx_tools_conform)
+nx_add_tool_test(gpu_languages test_gpu_languages)
+nx_add_tool_test(gpu_languages.more test_gpu_languages FULL)
+set_property(TEST tools.gpu_languages tools.gpu_languages.more APPEND
+             PROPERTY ENVIRONMENT WRITE_KERNELS=$<TARGET_FILE:write_kernels>)

@@ -30,16 +30,26 @@ enum class Form : u8 { Pointers, Words };
 struct Language {
   std::string_view name;  // as messages show it
   Form form = Form::Words;
-  bool has_f64 = false;                 // only with Form::Pointers
+  bool has_f64 = false;
   bool zeroes_shared = false;           // else each kernel starts by clearing its shared memory
   bool has_stages = false;              // vertex and fragment stages; see stages.h
   std::span<const Spelling> spellings;  // the first that fits wins
   std::span<const Op> arms;             // what its emitter handles by itself
+  std::span<const Op> composed;         // those of both that it builds from other operations, for want of its own
   std::span<const Polyfill> polyfills;  // each after those that it names
 };
 
-// Whether the language has a spelling or an arm for the instruction.
-bool can_express(const Language& language, const Body& body, const Instr& instr);
+// All that chooses a spelling.
+struct TypedOp {
+  Op op = Op::None;
+  TypeId type;  // the row's T, or void
+  TypeId result;
+};
+
+TypedOp typed_op(const Body& body, const Instr& instr);
+
+// Whether the language has a spelling or an arm for it.
+bool can_express(const Language& language, TypedOp form);
 
 // The spelling, or null for an arm; nothing after an error. For every instruction but `alloca` and the terminators.
 std::optional<const Spelling*> dispatch(const Language& language, const Body& body, const Instr& instr,

@@ -60,12 +60,15 @@ void return_at_exits(Body& body) {
   }
 }
 
+bool has_f64(const Body& body, const Instr& instr) {
+  const auto is_f64 = [&](ValueId operand) { return body.type_of(operand) == kF64; };
+  return instr.type == kF64 || std::ranges::any_of(body.operands(instr), is_f64);
+}
+
 bool check_floats(const Language& language, const Body& body, const LinkErrors& errors) {
   if (language.has_f64) return true;
   for (const InstrId id : body.instr_ids()) {
-    if (!body[id].block) continue;
-    const auto is_f64 = [&](ValueId operand) { return body.type_of(operand) == kF64; };
-    if (body[id].type != kF64 && std::ranges::none_of(body.operands(id), is_f64)) continue;
+    if (!body[id].block || !has_f64(body, body[id])) continue;
     errors.diagnostics.error(errors.span_of(body[id].location), messages::kNoF64InGpuLanguage, language.name)
         .with_fix("use f32; a float literal with no other type is an f64");
     return false;
@@ -85,11 +88,11 @@ OptimizerOptions options_for_kernel(OptimizerOptions options, const Language& la
 
 void describe(PreparedKernel& kernel) {
   for (const InstrId id : kernel.body.instr_ids()) {
-    if (!kernel.body[id].block) continue;
-    const Op op = kernel.body[id].op;
-    kernel.has_barrier |= is_barrier(op);
-    kernel.entry.uses_subgroups |=
-        op == Op::GpuLaneId || op == Op::GpuNumLanes || (has_effect(op, effects::kConvergent) && !is_barrier(op));
+    const Instr& instr = kernel.body[id];
+    if (!instr.block) continue;
+    kernel.has_barrier |= is_barrier(instr.op);
+    kernel.entry.uses_subgroups |= needs_subgroups(instr.op);
+    kernel.entry.uses_f64 |= has_f64(kernel.body, instr);
   }
   for (const Region& region : kernel.regions) {
     if (region.space == AddressSpace::Shared) kernel.entry.shared_bytes += align_up(region.bytes, 16);
@@ -116,6 +119,10 @@ void lower(const Lowering& context, Callees& callees, PreparedKernel& kernel) {
 }
 
 }  // namespace
+
+bool needs_subgroups(Op op) {
+  return op == Op::GpuLaneId || op == Op::GpuNumLanes || (has_effect(op, effects::kConvergent) && !is_barrier(op));
+}
 
 const Region* PreparedKernel::region_at(ValueId base) const {
   const auto found = std::ranges::find(regions, base, &Region::base);

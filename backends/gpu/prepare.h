@@ -6,7 +6,8 @@
 // a block's id counts from the dispatch's first block. `subgroup_shuffle` stays within the subgroup.
 //
 // Form::Pointers has the IR's own types and addresses. Form::Words is for languages with neither:
-// - Values are bool, i32 and f32. Every integer opcode may occur on i32, and a shift takes its count modulo 32.
+// - Values are bool, i32 and floats. Every integer opcode may occur on i32, and a shift takes its count modulo 32.
+// - An f64 has two words, low first. `vextract` gives the one that `imm` numbers, and a `bitcast` to f64 takes both.
 // - Memory is a list of regions, each an array of words. The pointer of an access is a `gep` just before it, whose
 //   operands are a region's `base` and an i32 index of a word. All accesses are of i32.
 // - In a region that `is_atomic`, loads and stores are `volatile_load` and `volatile_store`.
@@ -48,5 +49,7 @@ std::optional<std::vector<PreparedKernel>> prepare_kernels(const BodyProvider& k
 constexpr bool is_barrier(Op op) {
   return op == Op::GpuSyncThreads || op == Op::WorkgroupBarrier || op == Op::StorageBarrier;
 }
+
+bool needs_subgroups(Op op);
 
 }  // namespace nx::gpu

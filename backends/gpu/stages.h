@@ -14,6 +14,10 @@ struct TextureSelector {
 
 constexpr bool uses_sampler(Op op) { return op == Op::GpuTextureSample || op == Op::GpuTextureSampleLevel; }
 constexpr bool uses_texture(Op op) { return uses_sampler(op) || op == Op::GpuTextureLoad || op == Op::GpuTextureSize; }
+constexpr bool needs_stage(Op op) {
+  return uses_texture(op) || op == Op::GpuStageInput || op == Op::GpuStageOutput || op == Op::GpuDpdx ||
+         op == Op::GpuDpdy;
+}
 
 // A stage's bindings are numbered as a kernel's, without the trap record, and its resources come last.
 inline u32 group_of(const Kernel& kernel) { return kernel.interface.stage == Stage::Fragment ? 1 : 0; }

@@ -72,6 +72,7 @@ BindingsJson describe_kernel(const Module& module, const EntryPoint& entry) {
       {"threads", kernel.threads},
       {"sharedBytes", entry.shared_bytes},
       {"usesSubgroups", entry.uses_subgroups},
+      {"usesF64", entry.uses_f64},
       {"arguments",
        {{"binding", kArgumentsBinding}, {"size", argument_buffer_bytes(kernel)}, {"gridOffset", grid_offset(kernel)}}},
       {"trap", {{"binding", kTrapBinding}, {"size", sizeof(TrapRecord)}, {"sites", sites}}},

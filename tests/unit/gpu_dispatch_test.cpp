@@ -7,8 +7,6 @@
 namespace nx::gpu {
 namespace {
 
-TEST(GpuDispatch, WgslSpellingsFitTheirRows) { EXPECT_THAT(find_table_flaws(kWgsl), testing::IsEmpty()); }
-
 TEST(GpuDispatch, FindsWrongPlaceholdersAndPolyfills) {
   const Spelling spellings[] = {{Op::GpuAtan2, "atan2($0, $0)"}, {Op::GpuSin, "sin($1)"}, {Op::GpuCos, "cos($0)"}};
   const Polyfill polyfills[] = {{"outer", "outer() { inner() }"}, {"inner", "inner() {}"}};

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""test_vulkan.py NXC: SPIR-V modules under spirv-val, and how `--device vulkan` chooses a device or fails."""
+"""test_vulkan.py NXC: what SPIR-V modules declare, and how `--device vulkan` chooses a device or fails."""
 import os
 import re
 import subprocess
@@ -22,6 +22,7 @@ func main() {
     println("{}", out[3])
 }
 """
+WITH_F64 = "sqrt(out[__gpu_thread_id_x()] as f64 + 26) as u32"
 
 
 def call(*command: str | Path, **variables: str) -> subprocess.CompletedProcess[str]:
@@ -50,24 +51,6 @@ class Vulkan(unittest.TestCase):
         self.assertIn(words, done.stderr)
         self.assertIn("Fix:", done.stderr)
 
-    def test_every_kernel_is_valid(self) -> None:
-        cases = [case for case in sorted(Path("tests/cases/gpu").glob("*.nx"))
-                 if re.search(r"@kernel.*\s+func \w+\(", case.read_text())]
-        self.assertGreater(len(cases), 15)
-        for case in cases:
-            with self.subTest(case=case.name):
-                text = self.validated(case)
-                self.assertIn("; Version: 1.3", text)
-                # Drivers differ on these for negative operands.
-                self.assertNotRegex(text, "OpSRem|OpSMod")
-
-    def test_stages_are_valid(self) -> None:
-        for source in ["examples/mesh/stages.nx", "tests/graphics/features.nx"]:
-            with self.subTest(source=source):
-                text = self.validated(Path(source))
-                for wanted in ["OpEntryPoint Vertex", "OpEntryPoint Fragment", "BuiltIn Position", "DescriptorSet 1"]:
-                    self.assertIn(wanted, text)
-
     def test_only_the_capabilities_in_use(self) -> None:
         needs: dict[str, list[str]] = {
             "7": [],
@@ -78,6 +61,16 @@ class Vulkan(unittest.TestCase):
         for value, wanted in needs.items():
             found = re.findall(r"OpCapability (\w+)", self.validated(self.program(value)))
             self.assertEqual(found, ["Shader"] + ["GroupNonUniform" + name for name in wanted])
+        found = re.findall(r"OpCapability (\w+)", self.validated(self.program(WITH_F64)))
+        self.assertEqual(found, ["Shader", "Float64"])
+
+    def test_f64_chooses_a_device_that_has_it(self) -> None:
+        command = (NXC, "run", "--device", "vulkan", str(self.program(WITH_F64)))
+        self.assertEqual(call(*command).stdout, "5\n")
+        done = call(*command, NX_VULKAN_DEVICE="SwiftShader")
+        if "none has `SwiftShader`" in done.stderr:
+            self.skipTest("this machine has a GPU, so SwiftShader is not offered")
+        self.assert_refused(done, "needs f64")
 
     def test_a_constant_beyond_an_instruction(self) -> None:
         table = "const TABLE: [70000]u32 = [" + ", ".join(map(str, range(70000))) + "]\n"

@@ -1,4 +1,4 @@
-// tools/conform/device.h: proves a device against the interpreter, with one kernel for each form of an opcode.
+// tools/conform/device.h: proves a device against the interpreter, on each form of an opcode.
 #pragma once
 
 #include "tools/conform/conform.h"

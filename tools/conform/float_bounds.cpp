@@ -3,6 +3,7 @@
 #include "tools/conform/float_bounds.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <numbers>
 
@@ -13,9 +14,16 @@ namespace {
 
 constexpr double kTrigonometryError = 0x1p-11;
 
-double ulp(double x) { return std::ldexp(1, std::max(std::ilogb(x), -126) - 23); }
-bool is_normal_f32(double x) { return std::abs(x) >= 0x1p-126 && std::abs(x) < 0x1p128; }
-bool is_fit_divisor(double x) { return std::abs(x) >= 0x1p-126 && std::abs(x) <= 0x1p126; }
+double least_normal(TypeId type) { return type == kF32 ? FLT_MIN : DBL_MIN; }
+double largest_finite(TypeId type) { return type == kF32 ? FLT_MAX : DBL_MAX; }
+double ulp(double x, TypeId type = kF32) {
+  return std::ldexp(type == kF32 ? FLT_EPSILON : DBL_EPSILON, std::ilogb(std::max(std::abs(x), least_normal(type))));
+}
+bool is_normal(double x, TypeId type) {
+  return std::abs(x) >= least_normal(type) && std::abs(x) <= largest_finite(type);
+}
+bool is_ordinary(double x, TypeId type) { return x == 0 || is_normal(x, type); }
+bool is_fit_divisor(double x, TypeId type) { return is_normal(x, type) && is_normal(1 / x, type); }
 std::optional<double> only_if(bool is_promised, double bound) {
   return is_promised ? std::optional(bound) : std::nullopt;
 }
@@ -40,7 +48,7 @@ std::optional<double> math_bound(Op op, double x, double y, double result) {
     case Op::GpuAsin: return std::max(6.81e-5, 4096 * ulp(result));
     case Op::GpuAcos: return std::max(6.77e-5, 4096 * ulp(result));
     case Op::GpuAtan: return 4096 * ulp(result);
-    case Op::GpuAtan2: return only_if(is_normal_f32(x) && is_fit_divisor(y), 4096 * ulp(result));
+    case Op::GpuAtan2: return only_if(is_normal(x, kF32) && is_fit_divisor(y, kF32), 4096 * ulp(result));
     case Op::GpuSinh:
     case Op::GpuCosh: return only_if(has_finite_power, hyperbolic_error(x));
     case Op::GpuTanh:
@@ -61,21 +69,22 @@ std::optional<double> math_bound(Op op, double x, double y, double result) {
 }
 
 // Subnormals may flush, and a device need not have infinities or NaNs.
-std::optional<double> promised_bound(Op op, std::span<const double> operands, double result) {
-  const auto is_ordinary = [](double x) { return x == 0 || is_normal_f32(x); };
-  if (!std::ranges::all_of(operands, is_ordinary) || !is_ordinary(result)) return std::nullopt;
-  switch (op) {
+std::optional<double> promised_bound(const Instance& instance, std::span<const double> operands, double result) {
+  const TypeId type = instance.result;
+  const auto is_ordinary_operand = [&](double x) { return is_ordinary(x, instance.operands[0]); };
+  if (!std::ranges::all_of(operands, is_ordinary_operand) || !is_ordinary(result, type)) return std::nullopt;
+  switch (instance.row->op) {
     case Op::FAdd:
     case Op::FSub:
-    case Op::FMul: return ulp(result);
-    case Op::FDiv: return only_if(is_fit_divisor(operands[1]), 2.5 * ulp(result));
-    case Op::FSqrt: return 4 * ulp(result);
+    case Op::FMul: return ulp(result, type);
+    case Op::FDiv: return only_if(is_fit_divisor(operands[1], type), 2.5 * ulp(result, type));
+    case Op::FSqrt: return 4 * ulp(result, type);
     case Op::InverseSqrtF32: return 2 * ulp(result);
     case Op::FmaF32: {
       const double product = operands[0] * operands[1];
-      return only_if(is_ordinary(product), ulp(product) + ulp(result));
+      return only_if(is_ordinary(product, kF32), ulp(product) + ulp(result));
     }
-    default: return math_bound(op, operands.front(), operands.back(), result);
+    default: return math_bound(instance.row->op, operands.front(), operands.back(), result);
   }
 }
 
@@ -84,15 +93,17 @@ std::optional<double> promised_bound(Op op, std::span<const double> operands, do
 bool is_exact_on_devices(Op op) {
   const OpInfo& row = op_info(op);
   if (row.family == Family::Float) return op == Op::FFma;
+  if (op == Op::F32ToF64 || op == Op::F64ToF32) return false;
   if (row.family == Family::Compare) return (row.types & types::kF32) == 0;
   return row.family != Family::Gpu || row.result != Pattern::F32;
 }
 
-// Where the bound allows a subnormal result, that may flush to zero.
-std::optional<double> error_bound(Op op, std::span<const double> operands, double result) {
-  const std::optional<double> bound = promised_bound(op, operands, result);
-  if (!bound || std::abs(result) - *bound >= 0x1p-126) return bound;
-  return std::max(*bound, std::abs(result));
+std::optional<double> error_bound(const Instance& instance, std::span<const double> operands, double result) {
+  const std::optional<double> bound = promised_bound(instance, operands, result);
+  // An error within the bound may overflow.
+  if (!bound || *bound > largest_finite(instance.result) - std::abs(result)) return std::nullopt;
+  // Where the bound allows a subnormal result, that may flush to zero.
+  return std::abs(result) - *bound >= least_normal(instance.result) ? *bound : std::max(*bound, std::abs(result));
 }
 
 }  // namespace nx::conform

@@ -1,10 +1,10 @@
-// tools/conform/float_bounds.h: how far a device's f32 result may lie from the interpreter's.
+// tools/conform/float_bounds.h: how far a device's float result may lie from the interpreter's.
 #pragma once
 
 #include <optional>
 #include <span>
 
-#include "ir/op.h"
+#include "tools/conform/instances.h"
 
 namespace nx::conform {
 
@@ -12,6 +12,6 @@ namespace nx::conform {
 bool is_exact_on_devices(Op op);
 
 // For any other opcode: the largest error, or nothing where no accuracy is promised.
-std::optional<double> error_bound(Op op, std::span<const double> operands, double result);
+std::optional<double> error_bound(const Instance& instance, std::span<const double> operands, double result);
 
 }  // namespace nx::conform

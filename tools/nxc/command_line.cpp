@@ -85,6 +85,7 @@ class CommandLineParser {
     add_command("devices", "List the devices that can run kernels", command_devices, 0);
     CLI::App& ops = add_command("ops", "List the opcodes and what each target offers", command_ops, 0);
     ops.add_flag("--json", line_.json, "As JSON");
+    ops.add_flag("--gpu", line_.only_gpu, "Only what each GPU language makes of them");
     ops.add_flag("--markdown", line_.markdown, "As the reference page");
     CLI::App& manual = add_command("manual", "Print the man page, or completions for a shell", command_manual, 0);
     manual.add_option("FORM", line_.manual_form)->check(CLI::IsMember({"man", "bash", "zsh", "fish"}));

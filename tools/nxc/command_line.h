@@ -29,6 +29,7 @@ struct CommandLine {
   bool whole_std = false;
   bool json = false;
   bool markdown = false;
+  bool only_gpu = false;
 };
 
 // Or the exit status, once help or a usage error has been printed.

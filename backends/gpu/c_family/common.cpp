@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "backends/gpu/math_spellings.h"
+#include "backends/gpu/text/shared_spellings.h"
 #include "ir/op_info.h"
 
 namespace nx::gpu {
@@ -40,45 +40,27 @@ constexpr Spelling kCIntegerRows[] = {
     {Op::IToF, "($R)(i<n>)$0"},
 };
 
-constexpr auto kCRows = with_math_spellings({
+constexpr Spelling kCRows[] = {
     {Op::And, "$0 && $1", kBool},
     {Op::Or, "$0 || $1", kBool},
     {Op::Xor, "$0 != $1", kBool},
     {Op::Not, "!$0", kBool},
     {Op::Select, "$0 ? $1 : $2"},
-    {Op::Eq, "$0 == $1"},
-    {Op::Ne, "$0 != $1"},
-    {Op::LtU, "$0 < $1"},
-    {Op::LeU, "$0 <= $1"},
-    {Op::GtU, "$0 > $1"},
-    {Op::GeU, "$0 >= $1"},
-    {Op::FEq, "$0 == $1"},
-    {Op::FNe, "$0 != $1"},
-    {Op::FLt, "$0 < $1"},
-    {Op::FLe, "$0 <= $1"},
 
-    {Op::FAdd, "$0 + $1"},
-    {Op::FSub, "$0 - $1"},
-    {Op::FMul, "$0 * $1"},
-    {Op::FDiv, "$0 / $1"},
-    {Op::FNeg, "-$0"},
     {Op::FAbs, "fabs($0)"},
-    {Op::FSqrt, "sqrt($0)"},
-    {Op::FFloor, "floor($0)"},
-    {Op::FCeil, "ceil($0)"},
     {Op::FTrunc, "trunc($0)"},
     {Op::FRoundEven, "rint($0)"},
     {Op::FFma, "fma($0, $1, $2)"},
-    {Op::FmaF32, "fma($0, $1, $2)"},
     {Op::InverseSqrtF32, "rsqrt($0)"},
     {Op::Zext, "($R)$0"},
     {Op::Trunc, "($R)$0"},
     {Op::UToF, "($R)$0"},
+    {Op::F32ToF64, "(f64)$0"},
+    {Op::F64ToF32, "(f32)$0"},
     {Op::Bitcast, "nx_as_$R($0)"},
 
-    {Op::GpuAtan2, "atan2($0, $1)"},
     {Op::GpuLog10, "log10($0)"},
-});
+};
 // clang-format on
 
 }  // namespace
@@ -94,12 +76,13 @@ SpellingTable c_spellings(std::span<const Spelling> own, std::span<const TypeId>
       table.add(row.op, is_promoted ? "($T)(" + text + ")" : text, type);
     }
   }
+  table.add(kSharedSpellings);
   return table;
 }
 
-std::string c_initializer(std::span<const std::string> items) {
+std::string c_braced(std::span<const std::string> items, std::string_view ending) {
   std::string text = "{";
-  for (size_t i = 0; i < items.size(); ++i) text += (i % 6 == 0 ? "\n  " : " ") + items[i] + ",";
+  for (size_t i = 0; i < items.size(); ++i) text.append(i % 6 == 0 ? "\n  " : " ").append(items[i]).append(ending);
   return text + "\n}";
 }
 
@@ -118,6 +101,8 @@ std::string CEmitter::literal(TypeId type, u64 bits) const {
   if (is_float(type)) {
     if (const std::optional<std::string> decimal = decimal_float(type, bits))
       return *decimal + (type == kF32 ? "f" : "");
+    if (type == kF64 && language().form == Form::Words)
+      return fmt::format("nx_from_words({}, {})", literal(kI32, bits), literal(kI32, bits >> 32));
     return fmt::format("nx_as_{}({})", type_name(type), literal(integer_type(size_of(type)), bits));
   }
   bits &= low_mask(bit_width(type));
@@ -142,7 +127,7 @@ std::string CEmitter::place(const Instr& gep) const { return fmt::format("{}[{}]
 std::string CEmitter::constant_words(const Region& region) const {
   std::vector<std::string> words;
   for (const u32 word : region.words) words.push_back(literal(kI32, word));
-  return fmt::format("constant u32 {}[{}] = {};\n\n", name_of(region), words.size(), c_initializer(words));
+  return fmt::format("constant u32 {}[{}] = {};\n\n", name_of(region), words.size(), c_braced(words, ","));
 }
 
 }  // namespace nx::gpu

@@ -21,8 +21,8 @@ constexpr Syntax c_syntax(std::string_view any_thread) {
           .name_prefix = "k_"};
 }
 
-// With its braces, several items to a line.
-std::string c_initializer(std::span<const std::string> items);
+// Several items to a line, with `ending` after each.
+std::string c_braced(std::span<const std::string> items, std::string_view ending);
 
 class CEmitter : public TextEmitter {
  public:

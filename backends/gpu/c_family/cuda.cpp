@@ -33,8 +33,6 @@ constexpr Spelling kCudaRows[] = {
     {Op::FToI, "($R)nx_to_signed($0, 8 * sizeof($R))"},
     {Op::FToU, "__float2uint_rz($0)", kF32, kI32},
     {Op::FToU, "($R)nx_to_unsigned($0, 8 * sizeof($R))"},
-    {Op::F32ToF64, "(f64)$0"},
-    {Op::F64ToF32, "(f32)$0"},
     {Op::F16ToF32, "nx_from_half($0)"},
     {Op::PtrToInt, "(u64)$0"},
     {Op::IntToPtr, "(ptr)$0"},
@@ -54,9 +52,6 @@ constexpr Spelling kCudaRows[] = {
     {Op::GpuIsShared, "__isShared($0) != 0u"},
     {Op::GpuIsPrivate, "__isLocal($0) != 0u"},
 
-    {Op::GpuBlockIdX, "nx_block.x"},
-    {Op::GpuBlockIdY, "nx_block.y"},
-    {Op::GpuBlockIdZ, "nx_block.z"},
     {Op::GpuThreadIdX, "threadIdx.x"},
     {Op::GpuThreadIdY, "threadIdx.y"},
     {Op::GpuThreadIdZ, "threadIdx.z"},
@@ -83,6 +78,7 @@ constexpr Spelling kCudaRows[] = {
 // clang-format on
 
 constexpr Op kCudaArms[] = {Op::Gep};
+constexpr Op kCudaComposed[] = {Op::Rotl, Op::Rotr, Op::Ctz32, Op::InverseSqrtF32, Op::SubgroupAdd};
 
 constexpr Polyfill kCudaPolyfills[] = {
     {"nx_as_f32", "static __device__ f32 nx_as_f32(u32 x) { return __uint_as_float(x); }"},
@@ -158,17 +154,27 @@ class CudaEmitter : public CEmitter {
     return gep.imm == 0 ? text : fmt::format("{} + {}", text, gep.imm);
   }
 
+  // To NVRTC, no cast between a pointer and an integer is a constant, so a constant with addresses is a struct.
+  static std::string struct_like(std::span<const DataLong> longs) {
+    std::vector<std::string> members;
+    for (const DataLong& item : longs)
+      members.push_back(fmt::format("{} m{};", item.target ? "const u8*" : "u64", members.size()));
+    return "struct " + c_braced(members, "");
+  }
+
   std::string constants() const {
     std::string text;
     std::map<u32, std::string> names;
     for (const ConstantData& constant : constant_data(module(), kernel())) {
       std::vector<std::string> items;
       for (const DataLong& item : constant.longs) {
-        items.push_back(item.target ? fmt::format("(u64)((const u8*){} + {})", names[item.target.index], item.bits)
+        items.push_back(item.target ? fmt::format("(const u8*)&{} + {}", names[item.target.index], item.bits)
                                     : literal(kI64, item.bits));
       }
-      names[constant.id.index] = "nx_" + name_of(*constant.region);
-      text += fmt::format("static __device__ const u64 {}[] = {};\n\n", names[constant.id.index], c_initializer(items));
+      const std::string& name = names[constant.id.index] = "nx_" + name_of(*constant.region);
+      const bool is_plain = module().addresses_in(constant.id).empty();
+      text += fmt::format("static __device__ const {} {}{} = {};\n\n", is_plain ? "u64" : struct_like(constant.longs),
+                          name, is_plain ? "[]" : "", c_braced(items, ","));
     }
     return text;
   }
@@ -217,6 +223,7 @@ const Language& cuda_language() {
                                  .has_f64 = true,
                                  .spellings = table.rows(),
                                  .arms = kCudaArms,
+                                 .composed = kCudaComposed,
                                  .polyfills = kCudaPolyfills};
   return language;
 }

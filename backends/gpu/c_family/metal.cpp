@@ -15,8 +15,6 @@ constexpr Spelling kMetalRows[] = {
     {Op::FToI, "nx_to_i32($0)", kF32, kI32},
     {Op::FToU, "nx_to_u32($0)", kF32, kI32},
 
-    {Op::Load, "$0"},
-    {Op::Store, "$0 = $1"},
     {Op::VolatileLoad, "atomic_load_explicit(&$0, memory_order_relaxed)"},
     {Op::VolatileStore, "atomic_store_explicit(&$0, $1, memory_order_relaxed)"},
     {Op::GpuAtomicAdd, "atomic_fetch_add_explicit(&$0, $1, memory_order_relaxed)"},
@@ -30,16 +28,10 @@ constexpr Spelling kMetalRows[] = {
     {Op::GpuAtomicExchange, "atomic_exchange_explicit(&$0, $1, memory_order_relaxed)"},
     {Op::GpuAtomicCas, "nx_atomic_swap(&$0, $1, $2)"},
 
-    {Op::GpuBlockIdX, "nx_block.x"},
-    {Op::GpuBlockIdY, "nx_block.y"},
-    {Op::GpuBlockIdZ, "nx_block.z"},
-    {Op::GpuThreadIdX, "nx_thread.x"},
-    {Op::GpuThreadIdY, "nx_thread.y"},
-    {Op::GpuThreadIdZ, "nx_thread.z"},
     {Op::GpuNumLanes, "nx_lanes"},
     {Op::GpuLaneId, "nx_lane"},
     {Op::GpuMatchAny, "nx_match_any($0, $1, $iu)"},
-    {Op::GpuSyncLane, "(void)$0, simdgroup_barrier(mem_flags::mem_threadgroup | mem_flags::mem_device)"},
+    {Op::GpuSyncLane, "simdgroup_barrier(mem_flags::mem_threadgroup | mem_flags::mem_device)"},
     {Op::SubgroupAdd, "simd_sum($0)"},
     {Op::SubgroupBallot, "nx_ballot($0, $iu)"},
     {Op::SubgroupAll, "simd_all($0)"},
@@ -52,6 +44,7 @@ constexpr Spelling kMetalRows[] = {
 // clang-format on
 
 constexpr Op kMetalArms[] = {Op::Gep};
+constexpr Op kMetalComposed[] = {Op::Rotl, Op::Rotr, Op::GpuAtomicMinS, Op::GpuAtomicMaxS, Op::GpuMatchAny};
 
 constexpr Polyfill kMetalPolyfills[] = {
     {"nx_as_f32", "static f32 nx_as_f32(u32 x) { return as_type<f32>(x); }"},
@@ -151,8 +144,11 @@ class MetalEmitter : public CEmitter {
 
 const Language& metal_language() {
   static const SpellingTable table = c_spellings(kMetalRows, std::array{kI32});
-  static const Language language{
-      .name = "Metal", .spellings = table.rows(), .arms = kMetalArms, .polyfills = kMetalPolyfills};
+  static const Language language{.name = "Metal",
+                                 .spellings = table.rows(),
+                                 .arms = kMetalArms,
+                                 .composed = kMetalComposed,
+                                 .polyfills = kMetalPolyfills};
   return language;
 }
 

@@ -14,12 +14,12 @@ constexpr Spelling kOpenClRows[] = {
     {Op::Ctz32, "nx_trailing_zeros($0)"},
     {Op::Popcnt32, "popcount($0)"},
     {Op::BitReverse32, "nx_reverse_bits($0)"},
-    {Op::FToI, "(u32)convert_int_sat($0)", kF32, kI32},
-    {Op::FToU, "convert_uint_sat($0)", kF32, kI32},
+    {Op::FToI, "(u32)convert_int_sat($0)"},
+    {Op::FToU, "convert_uint_sat($0)"},
     {Op::F16ToF32, "nx_from_half($0)"},
+    {Op::Bitcast, "nx_from_words($0, $1)", kI32, kF64},
+    {Op::VExtract, "as_uint2($0).s$i", kF64},
 
-    {Op::Load, "$0"},
-    {Op::Store, "$0 = $1"},
     {Op::VolatileLoad, "$0"},
     {Op::VolatileStore, "$0 = $1"},
     {Op::GpuAtomicAdd, "atomic_add(&$0, $1)"},
@@ -31,16 +31,13 @@ constexpr Spelling kOpenClRows[] = {
     {Op::GpuAtomicExchange, "atomic_xchg(&$0, $1)"},
     {Op::GpuAtomicCas, "atomic_cmpxchg(&$0, $1, $2)"},
 
-    {Op::GpuBlockIdX, "nx_block.x"},
-    {Op::GpuBlockIdY, "nx_block.y"},
-    {Op::GpuBlockIdZ, "nx_block.z"},
     {Op::GpuThreadIdX, "(u32)get_local_id(0)"},
     {Op::GpuThreadIdY, "(u32)get_local_id(1)"},
     {Op::GpuThreadIdZ, "(u32)get_local_id(2)"},
     {Op::GpuNumLanes, "get_max_sub_group_size()"},
     {Op::GpuLaneId, "get_sub_group_local_id()"},
     {Op::GpuMatchAny, "nx_match_any($0, $1, $iu)"},
-    {Op::GpuSyncLane, "(void)$0, mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"},
+    {Op::GpuSyncLane, "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"},
     {Op::SubgroupAdd, "sub_group_reduce_add($0)"},
     {Op::SubgroupBallot, "sub_group_ballot($0).s$i"},
     {Op::SubgroupShuffle, "sub_group_shuffle($0, $1)"},
@@ -51,10 +48,12 @@ constexpr Spelling kOpenClRows[] = {
 // clang-format on
 
 constexpr Op kOpenClArms[] = {Op::Gep, Op::GpuAtomicMinS, Op::GpuAtomicMaxS};
+constexpr Op kOpenClComposed[] = {Op::Rotr, Op::Ctz32, Op::BitReverse32, Op::GpuMatchAny};
 
 constexpr Polyfill kOpenClPolyfills[] = {
     {"nx_as_f32", "static f32 nx_as_f32(u32 x) { return as_float(x); }"},
     {"nx_as_u32", "static u32 nx_as_u32(f32 x) { return as_uint(x); }"},
+    {"nx_from_words", "static f64 nx_from_words(u32 low, u32 high) { return as_double((uint2)(low, high)); }"},
     {"nx_trailing_zeros", "static u32 nx_trailing_zeros(u32 x) { return popcount(~x & (x - 1u)); }"},
     {"nx_reverse_bits", R"(static u32 nx_reverse_bits(u32 x) {
   x = (x & 0x55555555u) << 1 | (x >> 1 & 0x55555555u);
@@ -131,10 +130,12 @@ class OpenClEmitter : public CEmitter {
   }
 
   std::string open_module(std::span<const EntryPoint> entries, std::string_view /*code*/) override {
-    const bool uses_subgroups = std::ranges::any_of(entries, &EntryPoint::uses_subgroups);
-    return fmt::format(
-        "#pragma OPENCL FP_CONTRACT OFF\n{}\ntypedef int i32;\ntypedef uint u32;\ntypedef float f32;\n\n",
-        uses_subgroups ? "#pragma OPENCL EXTENSION cl_khr_subgroups : enable\n" : "");
+    std::string text = "#pragma OPENCL FP_CONTRACT OFF\n";
+    if (std::ranges::any_of(entries, &EntryPoint::uses_subgroups))
+      text += "#pragma OPENCL EXTENSION cl_khr_subgroups : enable\n";
+    if (std::ranges::any_of(entries, &EntryPoint::uses_f64))
+      text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\ntypedef double f64;\n";
+    return text + "\ntypedef int i32;\ntypedef uint u32;\ntypedef float f32;\n\n";
   }
 };
 
@@ -142,8 +143,12 @@ class OpenClEmitter : public CEmitter {
 
 const Language& opencl_language() {
   static const SpellingTable table = c_spellings(kOpenClRows, std::array{kI32});
-  static const Language language{
-      .name = "OpenCL C", .spellings = table.rows(), .arms = kOpenClArms, .polyfills = kOpenClPolyfills};
+  static const Language language{.name = "OpenCL C",
+                                 .has_f64 = true,
+                                 .spellings = table.rows(),
+                                 .arms = kOpenClArms,
+                                 .composed = kOpenClComposed,
+                                 .polyfills = kOpenClPolyfills};
   return language;
 }
 

@@ -41,14 +41,16 @@ class GlslEmitter : public TextEmitter {
 
  private:
   std::string_view type_name(TypeId type) const override {
-    return type == kBool ? "bool" : type == kF32 ? "float" : "uint";
+    return type == kBool ? "bool" : type == kF32 ? "float" : type == kF64 ? "double" : "uint";
   }
 
   std::string literal(TypeId type, u64 bits) const override {
     const auto word = static_cast<u32>(bits);
     if (type == kBool) return word != 0 ? "true" : "false";
     if (type == kF32) return decimal_float(type, bits).value_or(fmt::format("uintBitsToFloat({:#x}u)", word));
-    return fmt::format(fmt::runtime(word < 0x10000 ? "{}u" : "{:#x}u"), word);
+    if (type != kF64) return word_literal(word);
+    const std::optional<std::string> decimal = decimal_float(type, bits);
+    return decimal ? *decimal + "lf" : fmt::format("packDouble2x32(uvec2({:#x}u, {:#x}u))", word, bits >> 32);
   }
 
   std::string array_of(const Region& region) const { return "m_" + name_of(region); }
@@ -95,7 +97,7 @@ class GlslEmitter : public TextEmitter {
     std::string text =
         fmt::format("{}uint {}[{}]", region.space == AddressSpace::Shared ? "shared " : "", name, region.bytes / 4);
     for (size_t i = 0; i < region.words.size(); ++i)
-      text += (i == 0 ? " = {\n  " : i % 8 == 0 ? ",\n  " : ", ") + literal(kI32, region.words[i]);
+      text += (i == 0 ? " = {\n  " : i % 8 == 0 ? ",\n  " : ", ") + word_literal(region.words[i]);
     return text + (region.words.empty() ? ";\n" : "\n};\n");
   }
 

@@ -1,31 +1,22 @@
 // backends/gpu/glsl/spellings.cpp: GLSL's tables for the dispatch. Every integer is a uint.
 #include "backends/gpu/glsl/glsl.h"
 
-#include "backends/gpu/math_spellings.h"
+#include "backends/gpu/text/shared_spellings.h"
 
 namespace nx::gpu {
 namespace {
 
 // clang-format off
-constexpr auto kGlslSpellings = with_math_spellings({
+constexpr auto kGlslSpellings = with_shared_spellings({
     {Op::And, "$0 && $1", kBool},
     {Op::Or, "$0 || $1", kBool},
     {Op::Xor, "$0 != $1", kBool},
     {Op::Not, "!$0", kBool},
     {Op::Select, "mix($2, $1, $0)"},
 
-    {Op::Add, "$0 + $1"},
-    {Op::Sub, "$0 - $1"},
-    {Op::Mul, "$0 * $1"},
     {Op::DivS, "nx_quotient($0, $1)"},
-    {Op::DivU, "$0 / $1"},
     {Op::RemS, "nx_remainder($0, $1)"},
-    {Op::RemU, "$0 % $1"},
     {Op::Neg, "-$0"},
-    {Op::And, "$0 & $1"},
-    {Op::Or, "$0 | $1"},
-    {Op::Xor, "$0 ^ $1"},
-    {Op::Not, "~$0"},
     {Op::Shl, "$0 << ($1 & 31u)"},
     {Op::ShrS, "uint(int($0) >> ($1 & 31u))"},
     {Op::ShrU, "$0 >> ($1 & 31u)"},
@@ -41,45 +32,32 @@ constexpr auto kGlslSpellings = with_math_spellings({
     {Op::Popcnt32, "uint(bitCount($0))"},
     {Op::BitReverse32, "bitfieldReverse($0)"},
 
-    {Op::Eq, "$0 == $1"},
-    {Op::Ne, "$0 != $1"},
     {Op::LtS, "int($0) < int($1)"},
     {Op::LeS, "int($0) <= int($1)"},
     {Op::GtS, "int($0) > int($1)"},
     {Op::GeS, "int($0) >= int($1)"},
-    {Op::LtU, "$0 < $1"},
-    {Op::LeU, "$0 <= $1"},
-    {Op::GtU, "$0 > $1"},
-    {Op::GeU, "$0 >= $1"},
-    {Op::FEq, "$0 == $1"},
-    {Op::FNe, "$0 != $1"},
-    {Op::FLt, "$0 < $1"},
-    {Op::FLe, "$0 <= $1"},
 
-    {Op::FAdd, "nx_add($0, $1)"},
-    {Op::FSub, "nx_subtract($0, $1)"},
-    {Op::FMul, "nx_multiply($0, $1)"},
-    {Op::FDiv, "nx_divide($0, $1)"},
-    {Op::FNeg, "-$0"},
+    {Op::FAdd, "nx_add_$T($0, $1)"},
+    {Op::FSub, "nx_subtract_$T($0, $1)"},
+    {Op::FMul, "nx_multiply_$T($0, $1)"},
+    {Op::FDiv, "nx_divide_$T($0, $1)"},
     {Op::FAbs, "abs($0)"},
-    {Op::FSqrt, "sqrt($0)"},
-    {Op::FFloor, "floor($0)"},
-    {Op::FCeil, "ceil($0)"},
-    {Op::FTrunc, "trunc($0)"},
-    {Op::FRoundEven, "roundEven($0)"},
-    {Op::FmaF32, "fma($0, $1, $2)"},
+    {Op::FRoundEven, "roundEven($0)", kF32},  // lavapipe gets this and `trunc` wrong for f64
     {Op::InverseSqrtF32, "inversesqrt($0)"},
 
     {Op::Zext, "uint($0)"},
     {Op::Bitcast, "floatBitsToUint($0)", kF32},
-    {Op::Bitcast, "uintBitsToFloat($0)"},
-    {Op::IToF, "float(int($0))"},
-    {Op::UToF, "nx_from_uint($0)"},
+    {Op::Bitcast, "uintBitsToFloat($0)", kI32, kF32},
+    {Op::Bitcast, "packDouble2x32(uvec2($0, $1))", kI32, kF64},
+    {Op::VExtract, "unpackDouble2x32($0)[$i]", kF64},
+    {Op::F32ToF64, "double($0)"},
+    {Op::F64ToF32, "float($0)"},
+    {Op::IToF, "$R(int($0))"},
+    {Op::UToF, "nx_from_uint($0)", kI32, kF32},
+    {Op::UToF, "double($0)"},
     {Op::FToI, "nx_to_int($0)", kF32, kI32},
     {Op::FToU, "nx_to_uint($0)", kF32, kI32},
 
-    {Op::Load, "$0"},
-    {Op::Store, "$0 = $1"},
     {Op::VolatileLoad, "atomicLoad($0, gl_ScopeDevice, 0, 0)"},
     {Op::VolatileStore, "atomicStore($0, $1, gl_ScopeDevice, 0, 0)"},
     {Op::GpuAtomicAdd, "atomicAdd($0, $1)"},
@@ -94,9 +72,6 @@ constexpr auto kGlslSpellings = with_math_spellings({
     {Op::GpuBlockIdX, "gl_WorkGroupID.x"},
     {Op::GpuBlockIdY, "gl_WorkGroupID.y"},
     {Op::GpuBlockIdZ, "gl_WorkGroupID.z"},
-    {Op::GpuThreadIdX, "nx_thread.x"},
-    {Op::GpuThreadIdY, "nx_thread.y"},
-    {Op::GpuThreadIdZ, "nx_thread.z"},
     {Op::GpuNumLanes, "gl_SubgroupSize"},
     {Op::GpuLaneId, "gl_SubgroupInvocationID"},
     {Op::GpuMatchAny, "nx_match_any($0, $1, $iu)"},
@@ -116,18 +91,27 @@ constexpr auto kGlslSpellings = with_math_spellings({
 
 constexpr Op kGlslArms[] = {Op::Gep, Op::GpuAtomicMinS, Op::GpuAtomicMaxS};
 
+constexpr Op kGlslComposed[] = {Op::RemS, Op::Rotl, Op::Rotr, Op::GpuAtomicMinS, Op::GpuAtomicMaxS, Op::GpuMatchAny,
+                                Op::GpuLog10};
+
 // `precise` keeps a driver from fusing or reordering float operations.
 constexpr Polyfill kGlslPolyfills[] = {
-    {"nx_add", "float nx_add(float a, float b) { precise float sum = a + b; return sum; }"},
-    {"nx_subtract", "float nx_subtract(float a, float b) { precise float difference = a - b; return difference; }"},
-    {"nx_multiply", "float nx_multiply(float a, float b) { precise float product = a * b; return product; }"},
-    {"nx_divide", "float nx_divide(float a, float b) { precise float quotient = a / b; return quotient; }"},
-    {"nx_quotient", "uint nx_quotient(uint a, uint b) { return b == ~0u ? -a : uint(int(a) / (b == ~0u ? 1 : int(b))); }"},
+    {"nx_add_float", "float nx_add_float(float a, float b) { precise float x = a + b; return x; }"},
+    {"nx_subtract_float", "float nx_subtract_float(float a, float b) { precise float x = a - b; return x; }"},
+    {"nx_multiply_float", "float nx_multiply_float(float a, float b) { precise float x = a * b; return x; }"},
+    {"nx_divide_float", "float nx_divide_float(float a, float b) { precise float x = a / b; return x; }"},
+    {"nx_add_double", "double nx_add_double(double a, double b) { precise double x = a + b; return x; }"},
+    {"nx_subtract_double", "double nx_subtract_double(double a, double b) { precise double x = a - b; return x; }"},
+    {"nx_multiply_double", "double nx_multiply_double(double a, double b) { precise double x = a * b; return x; }"},
+    {"nx_divide_double", "double nx_divide_double(double a, double b) { precise double x = a / b; return x; }"},
+    {"nx_quotient", R"(uint nx_quotient(uint a, uint b) {
+  return b == ~0u ? -a : uint(int(a) / (b == ~0u ? 1 : int(b)));
+})"},
     {"nx_remainder", "// `%` is undefined for negative numbers.\n"
                      "uint nx_remainder(uint a, uint b) { return a - nx_quotient(a, b) * b; }"},
     {"nx_rotate", "uint nx_rotate(uint x, uint left) { return (x << (left & 31u)) | (x >> (-left & 31u)); }"},
     {"nx_from_uint", "// Some drivers round twice from 2^31 on.\n"
-                     "float nx_from_uint(uint x) { return nx_add(float(x & 0xffff0000u), float(x & 0xffffu)); }"},
+                     "float nx_from_uint(uint x) { return nx_add_float(float(x & 0xffff0000u), float(x & 0xffffu)); }"},
     {"nx_to_int", R"(uint nx_to_int(float x) {
   uint magnitude = floatBitsToUint(x) & 0x7fffffffu;
   if (magnitude < 0x4f000000u) return uint(int(x));
@@ -158,6 +142,11 @@ void nx_trap(uint site, uvec3 block) {
 
 }  // namespace
 
-const Language kGlsl{.name = "GLSL", .spellings = kGlslSpellings, .arms = kGlslArms, .polyfills = kGlslPolyfills};
+const Language kGlsl{.name = "GLSL",
+                     .has_f64 = true,
+                     .spellings = kGlslSpellings,
+                     .arms = kGlslArms,
+                     .composed = kGlslComposed,
+                     .polyfills = kGlslPolyfills};
 
 }  // namespace nx::gpu

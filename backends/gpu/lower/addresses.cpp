@@ -2,6 +2,7 @@
 // of a word. The offset counts words if the pointer is known to be aligned, else bytes. Where the region depends on the
 // path or comes from memory, the access tests for each region whose address got that far.
 // Needs: expand.cpp's aligned accesses of at most a word. Cost: linear, times the number of such regions.
+#include "backends/gpu/lower/expansions.h"
 #include "backends/gpu/lower/rewriter.h"
 #include "ir/analysis/pointer_origins.h"
 #include "ir/op_info.h"
@@ -219,17 +220,9 @@ class AddressLowerer : public Rewriter {
   }
 
   Number update_private(const Instr& atomic, const Region& region, const Number& index) {
-    constexpr std::pair<Op, Op> kPlainOps[] = {{Op::GpuAtomicAdd, Op::Add},   {Op::GpuAtomicMinS, Op::MinS},
-                                               {Op::GpuAtomicMinU, Op::MinU}, {Op::GpuAtomicMaxS, Op::MaxS},
-                                               {Op::GpuAtomicMaxU, Op::MaxU}, {Op::GpuAtomicAnd, Op::And},
-                                               {Op::GpuAtomicOr, Op::Or},     {Op::GpuAtomicXor, Op::Xor}};
     Number before = read(region, index);
-    Number after = operand(atomic, 1);
-    if (atomic.op == Op::GpuAtomicCas) after = choose(equal(before, after), operand(atomic, 2), before);
-    for (const auto& [op, plain] : kPlainOps) {
-      if (op == atomic.op) after = apply(plain, before, after);
-    }
-    update(Op::Store, kVoid, region, index, after);
+    const Numbers operands{operand(atomic, 1), operand(atomic, atomic.operand_count - 1)};
+    update(Op::Store, kVoid, region, index, after_atomic(atomic.op, before, operands));
     return before;
   }
 

@@ -69,8 +69,9 @@ class Expander : public Rewriter {
     Numbers operands;
     for (u32 i = 0; i < instr.operand_count; ++i) operands.push_back(operand(instr, i));
     if (std::optional<Numbers> result = rewrite_always(instr, operands)) return *result;
+    if (!has_words_ && op_info(instr.op).operands[0].is_written) return update_atomically(instr, operands);
     // Every language's own shuffle is undefined beyond the subgroup.
-    if (instr.op != Op::SubgroupShuffle && can_express(context_.language, old_, instr)) return copy(instr);
+    if (instr.op != Op::SubgroupShuffle && can_express(context_.language, typed_op(old_, instr))) return copy(instr);
     std::optional<Number> result = expand_lane_operation(instr.op, operands, builder_);
     if (!result && !operands.empty()) result = expand_arithmetic(instr, operands);
     return result ? Numbers{*result} : copy(instr);
@@ -111,10 +112,24 @@ class Expander : public Rewriter {
       case Op::FEq:
       case Op::FNe:
         // Drivers fold `x != x` to false.
-        if (operands[0].type() != kF32 || operands[0].value() != operands[1].value()) return std::nullopt;
+        if (operands[0].value() != operands[1].value()) return std::nullopt;
         return Numbers{instr.op == Op::FNe ? is_nan(operands[0]) : ~is_nan(operands[0])};
       default: return std::nullopt;
     }
+  }
+
+  // The hardware has no atomics on a thread's own memory, which needs none.
+  Numbers update_atomically(const Instr& atomic, const Numbers& operands) {
+    const AddressSpace space = origins_[old_.operands(atomic)[0]].space;
+    const Number is_private = space == AddressSpace::Generic
+                                  ? convert(Op::GpuIsPrivate, kBool, operands[0])
+                                  : operands[0].constant(kBool, space == AddressSpace::Private ? 1 : 0);
+    const auto plainly = [&] {
+      const Number before = load_piece(operands[0], kI32, 0).now();
+      store_piece(operands[0], after_atomic(atomic.op, before, std::span(operands).subspan(1)), 0);
+      return Numbers{before};
+    };
+    return branch(is_private, plainly, [&] { return copy(atomic); });
   }
 
   std::optional<Number> expand_arithmetic(const Instr& instr, const Numbers& operands) {
@@ -130,23 +145,23 @@ class Expander : public Rewriter {
       // As bits, or the folder would make the same instruction again.
       case Op::FMin: return convert(Op::Bitcast, instr.type, choose(apply(Op::FLt, b, a), bits_of(b), bits_of(a)));
       case Op::FMax: return convert(Op::Bitcast, instr.type, choose(apply(Op::FLt, a, b), bits_of(b), bits_of(a)));
+      case Op::FTrunc:
+      case Op::FRoundEven: return round_by_floor(a, instr.op == Op::FRoundEven);
       case Op::F16ToF32: return half_to_float(a);
-      case Op::FFma: return instr.type == kF32 ? std::optional(exact_fma(a, operands[1], b)) : std::nullopt;
+      case Op::FFma: return exact_fma(a, operands[1], b);
       case Op::IToF:
       case Op::UToF:
-        if (a.type() == kI64 && instr.type == kF32) return long_to_float(a, instr.op == Op::IToF);
-        return convert(instr.op, instr.type, a.type() == kI64 ? a : resize(a, kI32, instr.op == Op::IToF));
+        if (a.type() == kI64) return long_to_float(a, instr.type, instr.op == Op::IToF);
+        return convert(instr.op, instr.type, resize(a, kI32, instr.op == Op::IToF));
       case Op::FToI:
-      case Op::FToU: return a.type() == kF32 ? std::optional(float_to_integer(instr, a)) : std::nullopt;
+      case Op::FToU: return float_to_integer(instr, a);
       default: return std::nullopt;
     }
   }
 
   Number float_to_integer(const Instr& instr, const Number& x) const {
     const bool is_signed = instr.op == Op::FToI;
-    const bool has_word = std::ranges::any_of(context_.language.spellings, [&](const Spelling& spelling) {
-      return spelling.op == instr.op && spelling.result == kI32 && instr.type != kI64;
-    });
+    const bool has_word = instr.type != kI64 && can_express(context_.language, {instr.op, x.type(), kI32});
     const Number wide = has_word ? convert(instr.op, kI32, x) : float_to_long(x, is_signed);
     const u64 most = low_mask(bit_width(instr.type) - (is_signed ? 1 : 0));
     if (wide.type() == instr.type) return wide;
@@ -274,6 +289,17 @@ class Expander : public Rewriter {
 };
 
 }  // namespace
+
+Number after_atomic(Op op, const Number& before, std::span<const Number> operands) {
+  constexpr std::pair<Op, Op> kPlainOps[] = {{Op::GpuAtomicAdd, Op::Add},   {Op::GpuAtomicMinS, Op::MinS},
+                                             {Op::GpuAtomicMinU, Op::MinU}, {Op::GpuAtomicMaxS, Op::MaxS},
+                                             {Op::GpuAtomicMaxU, Op::MaxU}, {Op::GpuAtomicAnd, Op::And},
+                                             {Op::GpuAtomicOr, Op::Or},     {Op::GpuAtomicXor, Op::Xor}};
+  for (const auto& [atomic, plain] : kPlainOps) {
+    if (atomic == op) return apply(plain, before, operands[0]);
+  }
+  return op == Op::GpuAtomicCas ? choose(equal(before, operands[0]), operands[1], before) : operands[0];
+}
 
 Body expand(const Lowering& context, const Body& body) { return Expander(context, body).run(); }
 

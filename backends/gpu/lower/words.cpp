@@ -1,5 +1,6 @@
 // backends/gpu/lower/words.cpp: makes every integer a word: an i8 or i16 is zero-extended, and an i64 is two, low
 // first. Needs: expand.cpp, for division and floats, and addresses.cpp. Cost: linear.
+#include "backends/gpu/lower/expansions.h"
 #include "backends/gpu/lower/rewriter.h"
 #include "ir/op_info.h"
 
@@ -7,13 +8,6 @@ namespace nx::gpu {
 namespace {
 
 bool is_narrow(TypeId type) { return type == kI8 || type == kI16; }
-
-Number high_product(const Number& a, const Number& b) {
-  const Number low = (a & 0xFFFF) * (b & 0xFFFF);
-  const Number middle = (a >> 16) * (b & 0xFFFF) + (low >> 16);
-  const Number other = (a & 0xFFFF) * (b >> 16) + (middle & 0xFFFF);
-  return (a >> 16) * (b >> 16) + (middle >> 16) + (other >> 16);
-}
 
 Numbers choose_pair(const Number& condition, const Numbers& a, const Numbers& b) {
   return {choose(condition, a[0], b[0]), choose(condition, a[1], b[1])};
@@ -125,6 +119,7 @@ class WordLowerer : public Rewriter {
       case Op::Trunc: return change_width(instr);
       case Op::IToF:
       case Op::UToF: return {convert(instr.op, instr.type, extended(instr, 0))};
+      case Op::Bitcast: return size_of(type) == 8 ? cast_double(instr) : copy(instr);
       case Op::SubgroupBallot:
       case Op::GpuMatchAny: return {mask_word(instr, 0), mask_word(instr, 1)};
       case Op::Select:
@@ -142,6 +137,13 @@ class WordLowerer : public Rewriter {
     // The dispatch will report it.
     if (instr.type == kI64) result.push_back(word(0));
     return result;
+  }
+
+  // To or from its words. The folder must not see these, since it would take them for the IR's own.
+  Numbers cast_double(const Instr& instr) {
+    const Numbers& from = parts(old_.operands(instr)[0]);
+    if (instr.type == kI64) return {{Op::VExtract, kI32, {from[0]}, 0}, {Op::VExtract, kI32, {from[0]}, 1}};
+    return {number(body_[builder_.insert({Op::Bitcast, kF64, std::array{from[0].value(), from[1].value()}})].result)};
   }
 
   Number mask_word(const Instr& instr, u32 position) {

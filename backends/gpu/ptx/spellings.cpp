@@ -162,6 +162,9 @@ constexpr Spelling kPtxRows[] = {
 // clang-format on
 
 constexpr Op kPtxArms[] = {Op::Gep, Op::Load, Op::Store};
+constexpr Op kPtxComposed[] = {Op::Ctz32,   Op::InverseSqrtF32, Op::SubgroupAdd, Op::GpuTan,   Op::GpuAsin,
+                               Op::GpuAcos, Op::GpuAtan,        Op::GpuAtan2,    Op::GpuSinh,  Op::GpuCosh,
+                               Op::GpuTanh, Op::GpuExp,         Op::GpuLog,      Op::GpuLog10, Op::GpuPow};
 
 u32 register_bits(TypeId type) { return type == kPtr ? 64 : std::max(bit_width(type), 32U); }
 
@@ -283,8 +286,12 @@ SpellingTable ptx_spellings() {
 
 const Language& ptx_language() {
   static const SpellingTable table = ptx_spellings();
-  static const Language language{
-      .name = "PTX", .form = Form::Pointers, .has_f64 = true, .spellings = table.rows(), .arms = kPtxArms};
+  static const Language language{.name = "PTX",
+                                 .form = Form::Pointers,
+                                 .has_f64 = true,
+                                 .spellings = table.rows(),
+                                 .arms = kPtxArms,
+                                 .composed = kPtxComposed};
   return language;
 }
 

@@ -83,7 +83,7 @@ class KernelWriter {
   }
 
   Ref read(ValueId id) {
-    if (body_.is_constant(id)) return module_.scalar_constant(body_.type_of(id), static_cast<u32>(body_[id].bits));
+    if (body_.is_constant(id)) return module_.scalar_constant(body_.type_of(id), body_[id].bits);
     const ValueRefs& value = values_[id.index];
     return position_ < value.scope_end ? value.id : out_.value(spv::OpLoad, type_of(id), {value.variable});
   }

@@ -51,8 +51,9 @@ Ref ModuleWriter::scalar_type(TypeId scalar) {
   if (scalar == kVoid) return type(spv::OpTypeVoid);
   if (scalar == kBool) return type(spv::OpTypeBool);
   if (scalar == kI32) return type(spv::OpTypeInt, {32, 0});
-  if (scalar != kF32) internal_error("a value of {} has reached SPIR-V", type_name(scalar));
-  return type(spv::OpTypeFloat, {32});
+  if (!is_float(scalar)) internal_error("a value of {} has reached SPIR-V", type_name(scalar));
+  if (scalar == kF64) require(spv::CapabilityFloat64);
+  return type(spv::OpTypeFloat, {bit_width(scalar)});
 }
 
 Ref ModuleWriter::constant(spv::Op op, Ref type, const Words& operands) {
@@ -64,10 +65,12 @@ Ref ModuleWriter::constant(spv::Op op, Ref type, const Words& operands) {
   return known;
 }
 
-Ref ModuleWriter::scalar_constant(TypeId type, u32 bits) {
+Ref ModuleWriter::scalar_constant(TypeId type, u64 bits) {
   if (type == kBool) return constant(bits != 0 ? spv::OpConstantTrue : spv::OpConstantFalse, scalar_type(type));
-  const Ref id = constant(spv::OpConstant, scalar_type(type), {bits});
-  known_words_[id] = bits;
+  const auto low = static_cast<u32>(bits);
+  if (type == kF64) return constant(spv::OpConstant, scalar_type(type), {low, static_cast<u32>(bits >> 32)});
+  const Ref id = constant(spv::OpConstant, scalar_type(type), {low});
+  known_words_[id] = low;
   return id;
 }
 

@@ -28,7 +28,7 @@ class ModuleWriter {
   Ref math_library();
 
   Ref type(spv::Op op, const Words& operands = {});
-  // Void, bool, i32 or f32. Integers are declared unsigned, since the opcodes say how they are read.
+  // Void, bool, i32 or a float. Integers are declared unsigned, since the opcodes say how they are read.
   Ref scalar_type(TypeId type);
   Ref word_type() { return scalar_type(kI32); }
   // The lane's own type, for one lane.
@@ -39,7 +39,7 @@ class ModuleWriter {
   Ref distinct_type(spv::Op op, const Words& operands);
 
   Ref constant(spv::Op op, Ref type, const Words& operands = {});
-  Ref scalar_constant(TypeId type, u32 bits);
+  Ref scalar_constant(TypeId type, u64 bits);
   Ref word(u32 bits) { return scalar_constant(kI32, bits); }
   std::optional<u32> known_word(Ref id) const;
   Ref variable(spv::StorageClass storage, Ref pointee, Ref initial = 0);

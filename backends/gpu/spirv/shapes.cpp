@@ -39,6 +39,9 @@ class ShapeWriter {
         return out_.math(GLSLstd450UMin, type_, {out_.math(GLSLstd450FindILsb, type_, in_), word(32)});
       case Shape::FromBool: return select(in_[0], 1, word(0));
       case Shape::FromUnsigned: return from_unsigned();
+      case Shape::FromWords:
+        return out_.math(GLSLstd450PackDouble2x32, type_, {out_.value(spv::OpCompositeConstruct, word_pair(), in_)});
+      case Shape::WordOfDouble: return numbered_word(out_.math(GLSLstd450UnpackDouble2x32, word_pair(), in_));
       case Shape::Log10:
         return rounded(spv::OpFMul, {out_.math(GLSLstd450Log2, type_, in_),
                                      real(static_cast<float>(std::numbers::ln2 / std::numbers::ln10))});
@@ -53,6 +56,8 @@ class ShapeWriter {
  private:
   Ref word(u32 bits) { return module_.word(bits); }
   Ref real(float value) { return module_.scalar_constant(kF32, std::bit_cast<u32>(value)); }
+  Ref word_pair() { return module_.vector_type(module_.word_type(), 2); }
+  Ref numbered_word(Ref vector) { return plain(spv::OpCompositeExtract, {vector, static_cast<u32>(instr_.imm)}); }
   Ref select(Ref condition, u32 bits, Ref otherwise) {
     return out_.word(spv::OpSelect, {condition, word(bits), otherwise});
   }
@@ -127,9 +132,9 @@ class ShapeWriter {
   }
 
   Ref ballot(Ref condition) {
-    const Ref lanes = out_.value(spv::OpGroupNonUniformBallot, module_.vector_type(type_, 4),
-                                 {subgroup(spv::CapabilityGroupNonUniformBallot), condition});
-    return plain(spv::OpCompositeExtract, {lanes, static_cast<u32>(instr_.imm)});
+    const Ref lanes = module_.vector_type(type_, 4);
+    return numbered_word(
+        out_.value(spv::OpGroupNonUniformBallot, lanes, {subgroup(spv::CapabilityGroupNonUniformBallot), condition}));
   }
 
   // Keeps the lanes that agree with this one in each bit. It has no loop, so no lanes can part.

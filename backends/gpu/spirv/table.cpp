@@ -79,14 +79,20 @@ constexpr Spelling kSpellings[] = {
     row(Op::FSqrt, Math, GLSLstd450Sqrt),
     row(Op::FFloor, Math, GLSLstd450Floor),
     row(Op::FCeil, Math, GLSLstd450Ceil),
-    row(Op::FTrunc, Math, GLSLstd450Trunc),
-    row(Op::FRoundEven, Math, GLSLstd450RoundEven),
+    // Lavapipe gets these two wrong for f64.
+    row(Op::FTrunc, Math, GLSLstd450Trunc, kF32),
+    row(Op::FRoundEven, Math, GLSLstd450RoundEven, kF32),
     row(Op::FmaF32, Math, GLSLstd450Fma),
     row(Op::InverseSqrtF32, Math, GLSLstd450InverseSqrt),
 
+    row(Op::Bitcast, FromWords, 0, kI32, kF64),
     row(Op::Bitcast, Plain, spv::OpBitcast),
+    row(Op::VExtract, WordOfDouble, 0, kF64),
+    row(Op::F32ToF64, Plain, spv::OpFConvert),
+    row(Op::F64ToF32, Plain, spv::OpFConvert),
     row(Op::IToF, Plain, spv::OpConvertSToF),
-    row(Op::UToF, FromUnsigned),
+    row(Op::UToF, FromUnsigned, 0, kI32, kF32),
+    row(Op::UToF, Plain, spv::OpConvertUToF),
     row(Op::FToI, Saturating, spv::OpConvertFToS, kF32, kI32),
     row(Op::FToU, Saturating, spv::OpConvertFToU, kF32, kI32),
 
@@ -108,7 +114,7 @@ constexpr Spelling kSpellings[] = {
     row(Op::SubgroupAll, Vote, spv::OpGroupNonUniformAll),
     row(Op::SubgroupAny, Vote, spv::OpGroupNonUniformAny),
     row(Op::SubgroupAdd, Sum, spv::OpGroupNonUniformIAdd, kI32),
-    row(Op::SubgroupAdd, Sum, spv::OpGroupNonUniformFAdd, kF32),
+    row(Op::SubgroupAdd, Sum, spv::OpGroupNonUniformFAdd),
     row(Op::SubgroupShuffle, Shuffle, spv::OpGroupNonUniformShuffle),
     row(Op::SubgroupBallot, Ballot),
     row(Op::GpuMatchAny, Match),
@@ -154,9 +160,16 @@ constexpr Op kArms[] = {Op::Gep,
                         Op::GpuTextureLoad,
                         Op::GpuTextureSize};
 
+constexpr Op kComposed[] = {Op::RemS, Op::Rotl, Op::Rotr, Op::GpuMatchAny, Op::GpuLog10};
+
 }  // namespace
 }  // namespace spirv
 
-const Language kSpirv{.name = "SPIR-V", .has_stages = true, .spellings = spirv::kSpellings, .arms = spirv::kArms};
+const Language kSpirv{.name = "SPIR-V",
+                      .has_f64 = true,
+                      .has_stages = true,
+                      .spellings = spirv::kSpellings,
+                      .arms = spirv::kArms,
+                      .composed = spirv::kComposed};
 
 }  // namespace nx::gpu

@@ -26,6 +26,8 @@ enum class Shape : u8 {
   TrailingZeros,
   FromBool,
   FromUnsigned,
+  FromWords,
+  WordOfDouble,
   Log10,
   Ballot,
   Match,

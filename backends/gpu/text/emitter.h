@@ -116,6 +116,9 @@ class TextEmitter {
 // Letters and digits, with single underscores between them.
 std::string plain_name(std::string_view wanted);
 
+// With the suffix `u`.
+std::string word_literal(u32 word);
+
 // The shortest decimal that reads back as these bits, with a point or an exponent. Nothing for what a compiler might
 // not keep: an infinity, a NaN, a subnormal or a negative zero.
 std::optional<std::string> decimal_float(TypeId type, u64 bits);

@@ -98,12 +98,20 @@ class Lockstep {
       case StatementKind::Break: return leave_stretch(StepKind::Sleep, old_[statement.link].link);
       case StatementKind::Continue: return leave_stretch(StepKind::Sleep, statement.link);
       case StatementKind::Else:
-      case StatementKind::Case: leave_stretch(StepKind::Sleep, old_[statement.link].link); return wake_at(position);
+      case StatementKind::Case:
+        if (is_reached_from_above(position)) leave_stretch(StepKind::Sleep, old_[statement.link].link);
+        return wake_at(position);
       case StatementKind::End:
         if (old_[statement.link].kind == StatementKind::Loop) end_loop(statement.link);
         return wake_at(position);
       default: return;
     }
+  }
+
+  bool is_reached_from_above(u32 position) const {
+    const StatementKind kind = old_[position - 1].kind;
+    return kind != StatementKind::Break && kind != StatementKind::Continue && kind != StatementKind::Leave &&
+           kind != StatementKind::Switch;
   }
 
   void choose_part(u32 position) {

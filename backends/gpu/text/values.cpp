@@ -35,6 +35,8 @@ std::optional<std::string> shortest_decimal(Float value) {
 
 }  // namespace
 
+std::string word_literal(u32 word) { return fmt::format(fmt::runtime(word < 0x10000 ? "{}u" : "{:#x}u"), word); }
+
 std::optional<std::string> decimal_float(TypeId type, u64 bits) {
   if (type == kF64) return shortest_decimal(std::bit_cast<double>(bits));
   return shortest_decimal(std::bit_cast<float>(static_cast<u32>(bits)));

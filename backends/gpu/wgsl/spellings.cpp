@@ -1,27 +1,18 @@
 // backends/gpu/wgsl/spellings.cpp: WGSL's tables for the dispatch. Every integer is a u32.
 #include "backends/gpu/wgsl/wgsl.h"
 
-#include "backends/gpu/math_spellings.h"
+#include "backends/gpu/text/shared_spellings.h"
 
 namespace nx::gpu {
 namespace {
 
 // clang-format off
-constexpr auto kWgslSpellings = with_math_spellings({
-    {Op::Add, "$0 + $1"},
-    {Op::Sub, "$0 - $1"},
-    {Op::Mul, "$0 * $1"},
+constexpr auto kWgslSpellings = with_shared_spellings({
     {Op::DivS, "u32(i32($0) / i32($1))"},
-    {Op::DivU, "$0 / $1"},
     {Op::RemS, "nx_remainder($0, $1)"},
-    {Op::RemU, "$0 % $1"},
     {Op::Neg, "0u - $0"},
-    {Op::And, "$0 & $1"},
-    {Op::Or, "$0 | $1"},
     {Op::Xor, "$0 != $1", kBool},
-    {Op::Xor, "$0 ^ $1"},
     {Op::Not, "!$0", kBool},
-    {Op::Not, "~$0"},
     {Op::Shl, "$0 << $1"},
     {Op::ShrS, "u32(i32($0) >> $1)"},
     {Op::ShrU, "$0 >> $1"},
@@ -38,35 +29,16 @@ constexpr auto kWgslSpellings = with_math_spellings({
     {Op::Popcnt32, "countOneBits($0)"},
     {Op::BitReverse32, "reverseBits($0)"},
 
-    {Op::Eq, "$0 == $1"},
-    {Op::Ne, "$0 != $1"},
     {Op::LtS, "i32($0) < i32($1)"},
     {Op::LeS, "i32($0) <= i32($1)"},
     {Op::GtS, "i32($0) > i32($1)"},
     {Op::GeS, "i32($0) >= i32($1)"},
-    {Op::LtU, "$0 < $1"},
-    {Op::LeU, "$0 <= $1"},
-    {Op::GtU, "$0 > $1"},
-    {Op::GeU, "$0 >= $1"},
-    {Op::FEq, "$0 == $1"},
     {Op::FNe, "!($0 == $1)"},
-    {Op::FLt, "$0 < $1"},
-    {Op::FLe, "$0 <= $1"},
 
-    {Op::FAdd, "$0 + $1"},
-    {Op::FSub, "$0 - $1"},
     {Op::FMin, "nx_min($0, $1)"},
     {Op::FMax, "nx_max($0, $1)"},
-    {Op::FMul, "$0 * $1"},
-    {Op::FDiv, "$0 / $1"},
-    {Op::FNeg, "-$0"},
     {Op::FAbs, "abs($0)"},
-    {Op::FSqrt, "sqrt($0)"},
-    {Op::FFloor, "floor($0)"},
-    {Op::FCeil, "ceil($0)"},
-    {Op::FTrunc, "trunc($0)"},
     {Op::FRoundEven, "round($0)"},
-    {Op::FmaF32, "fma($0, $1, $2)"},
     {Op::InverseSqrtF32, "inverseSqrt($0)"},
 
     {Op::Zext, "u32($0)"},
@@ -77,8 +49,6 @@ constexpr auto kWgslSpellings = with_math_spellings({
     {Op::FToU, "nx_to_u32($0)", kF32, kI32},
     {Op::F16ToF32, "nx_from_half($0)"},
 
-    {Op::Load, "$0"},
-    {Op::Store, "$0 = $1"},
     {Op::VolatileLoad, "atomicLoad(&$0)"},
     {Op::VolatileStore, "atomicStore(&$0, $1)"},
     {Op::GpuAtomicAdd, "atomicAdd(&$0, $1)"},
@@ -89,12 +59,6 @@ constexpr auto kWgslSpellings = with_math_spellings({
     {Op::GpuAtomicXor, "atomicXor(&$0, $1)"},
     {Op::GpuAtomicExchange, "atomicExchange(&$0, $1)"},
 
-    {Op::GpuBlockIdX, "nx_block.x"},
-    {Op::GpuBlockIdY, "nx_block.y"},
-    {Op::GpuBlockIdZ, "nx_block.z"},
-    {Op::GpuThreadIdX, "nx_thread.x"},
-    {Op::GpuThreadIdY, "nx_thread.y"},
-    {Op::GpuThreadIdZ, "nx_thread.z"},
     {Op::GpuNumLanes, "nx_lanes"},
     {Op::GpuLaneId, "nx_lane"},
     {Op::GpuMatchAny, "nx_match_any($0, $1, $iu)"},
@@ -108,7 +72,6 @@ constexpr auto kWgslSpellings = with_math_spellings({
     {Op::WorkgroupBarrier, "workgroupBarrier()"},
     {Op::StorageBarrier, "storageBarrier()"},
 
-    {Op::GpuAtan2, "atan2($0, $1)"},
     {Op::GpuLog10, "nx_log10($0)"},
     {Op::GpuDpdx, "dpdx($0)"},
     {Op::GpuDpdy, "dpdy($0)"},
@@ -125,6 +88,9 @@ constexpr Op kWgslArms[] = {Op::Gep,
                             Op::GpuTextureSampleLevel,
                             Op::GpuTextureLoad,
                             Op::GpuTextureSize};
+
+constexpr Op kWgslComposed[] = {Op::RemS,          Op::Rotl,          Op::Rotr,        Op::FMin,        Op::FMax,
+                                Op::GpuAtomicMinS, Op::GpuAtomicMaxS, Op::GpuMatchAny, Op::GpuSyncLane, Op::GpuLog10};
 
 constexpr Polyfill kWgslPolyfills[] = {
     {"nx_float", "fn nx_float(bits: u32) -> f32 { return bitcast<f32>(bits); }"},
@@ -191,6 +157,7 @@ const Language kWgsl{.name = "WGSL",
                      .has_stages = true,
                      .spellings = kWgslSpellings,
                      .arms = kWgslArms,
+                     .composed = kWgslComposed,
                      .polyfills = kWgslPolyfills};
 
 }  // namespace nx::gpu

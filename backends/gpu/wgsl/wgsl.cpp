@@ -51,8 +51,6 @@ constexpr std::string_view kUpdateLoop = R"(fn {name}(index: u32, {params}) -> u
   return old;
 }})";
 
-std::string word_literal(u32 word) { return fmt::format(fmt::runtime(word < 0x10000 ? "{}u" : "{:#x}u"), word); }
-
 class WgslEmitter : public TextEmitter {
  public:
   explicit WgslEmitter(const LinkErrors& errors) : TextEmitter(kWgsl, kWgslSyntax, errors) {}
