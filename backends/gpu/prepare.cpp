@@ -79,7 +79,7 @@ bool check_floats(const Language& language, const Body& body, const LinkErrors& 
 // An exact `fma` that the language lacks becomes hundreds of instructions, too many to repeat in unrolled loops.
 OptimizerOptions options_for_kernel(OptimizerOptions options, const Language& language, const Body& body) {
   for (const InstrId id : body.instr_ids()) {
-    if (!body[id].block || body[id].op != Op::FFma || can_express(language, body, body[id])) continue;
+    if (!body[id].block || body[id].op != Op::FFma || can_express(language, typed_op(body, body[id]))) continue;
     options.disabled_passes.emplace_back("nests");
     break;
   }
