@@ -1,5 +1,6 @@
 #include "driver/compilation.h"
 
+#include "backends/common/link_errors.h"
 #include "driver/devices.h"
 #include "driver/diagnostics_json.h"
 #include "driver/messages.h"
@@ -7,6 +8,7 @@
 #include "frontend/lower/lower.h"
 #include "ir/text/text.h"
 #include "opt/legalize/legalize.h"
+#include "support/limit.h"
 
 namespace nx {
 namespace {
@@ -63,6 +65,11 @@ void catch_input_errors(Compilation& compilation, const std::function<void()>& w
     const std::string_view name = kRoutineNames[static_cast<size_t>(missing.routine)];
     compilation.diagnostics.error({}, messages::kMissingRoutine, compilation.options.path, name)
         .with_fix(fmt::format("define it, and add the line `routine {} @NAME`; `--emit ir` writes one", name));
+  } catch (const LimitPassed& limit) {
+    // The locations in text IR name files that were never loaded.
+    const bool is_located = compilation.program && limit.location.file;
+    const Span span = is_located ? span_at(compilation.sources[limit.location.file], limit.location) : Span{};
+    compilation.diagnostics.error(span, messages::kLimitPassed, limit.what()).with_fix(std::string(limit.fix));
   }
 }
 

@@ -31,6 +31,7 @@ inline constexpr Message kBoardTooSmall{"board-too-small",
 inline constexpr Message kNoSuchSection{"no-such-section", "no function of the program is in the section `{}`"};
 inline constexpr Message kSectionOverlaps{"section-overlaps",
                                           "the section `{}` cannot start at {:#x}: other code reaches up to {:#x}"};
+inline constexpr Message kLimitPassed{"limit-passed", "{}"};
 inline constexpr Message kInternalError{"internal-error", "internal error: {}"};
 inline constexpr Message kNotForThisMachine{"not-for-this-machine", "code for {} cannot run in this process"};
 inline constexpr Message kMissingRoutine{"missing-routine",

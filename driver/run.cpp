@@ -7,6 +7,7 @@
 #include "driver/messages.h"
 #include "driver/native.h"
 #include "driver/optimized_bodies.h"
+#include "driver/pipeline.h"
 #include "driver/wasm.h"
 #include "ir/interp/machine.h"
 #include "runtime/host/loader.h"
@@ -57,6 +58,14 @@ std::optional<int> run_compiled(Compilation& compilation, std::span<const std::s
   return std::nullopt;
 }
 
+// What the program printed before its fault shows how it got there. Text IR may lack the function.
+void flush_after_fault(const Module& module, interp::Machine& machine) {
+  for (const FuncId id : module.functions.ids()) {
+    if (module.name_of(id) == "nx_flush_after_fault" && is_from_std(module, module.functions[id].location))
+      machine.call(id, {});
+  }
+}
+
 std::optional<int> run_interpreted(Compilation& compilation, std::span<const std::string> arguments) {
   if (!check_whole_program(compilation)) return std::nullopt;
   const std::optional<KernelDevice> kernels = open_device(compilation);
@@ -67,7 +76,9 @@ std::optional<int> run_interpreted(Compilation& compilation, std::span<const std
   options.board_memory = compilation.options.board.memory_size;
   for (char** entry = environ; *entry != nullptr; ++entry) options.environment.emplace_back(*entry);
   const std::unique_ptr<interp::Host> host = interp::make_host(compilation.module().target, std::move(options));
-  const interp::Outcome outcome = interp::Machine(*bodies, *host, kernels->device.get()).run_program();
+  interp::Machine machine(*bodies, *host, kernels->device.get());
+  const interp::Outcome outcome = machine.run_program();
+  if (outcome.kind == interp::Outcome::Kind::Failed) flush_after_fault(compilation.module(), machine);
   write_all(STDERR_FILENO, outcome.report);
   if (kernels->device && compilation.options.time_kernels) write_all(STDERR_FILENO, kernels->device->times().render());
   return interp::exit_status(outcome);

@@ -19,6 +19,7 @@ FileContents SourcesWithSetting::read_std(const std::string& path) {
   if (path != "std/runtime/setting.nx") return contents;
   set_constant(contents.bytes, "USES_LIBC", options_.uses_libc);
   set_constant(contents.bytes, "HAS_LAUNCHER", options_.has_launcher);
+  set_constant(contents.bytes, "IS_INTERPRETED", options_.interprets);
   set_constant(contents.bytes, "USES_VECTORS", !options_.has_scalar_runtime);
   set_constant(contents.bytes, "TRACES_TRAPS", options_.traces_traps);
   set_constant(contents.bytes, "IS_VIRT_BOARD", options_.board.load_address == kVirtMemoryStart);

@@ -80,6 +80,9 @@ inline constexpr Message kDependsTooDeep{"depends-too-deep",
 inline constexpr Message kNotGeneric{"not-generic", "`{}` takes no type arguments"};
 inline constexpr Message kCannotInfer{"cannot-infer", "cannot infer the type argument `{}` of `{}`"};
 inline constexpr Message kInstantiationTooDeep{"instantiation-too-deep", "generic instantiation deeper than {}"};
+inline constexpr Message kInstancesTooLarge{
+    "instances-too-large", "the instances of generic functions and types have more than {} tokens in all"};
+inline constexpr Message kTooManyTypeParameters{"too-many-type-parameters", "more than {} type parameters"};
 inline constexpr Message kTooManyInstances{"too-many-instances",
                                            "more than {} instances of generic functions and types"};
 

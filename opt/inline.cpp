@@ -5,6 +5,7 @@
 #include "opt/edit/edges.h"
 #include "opt/inline_limits.h"
 #include "opt/passes.h"
+#include "support/limit.h"
 
 namespace nx {
 namespace {
@@ -45,7 +46,9 @@ bool should_inline(PassContext& context, const Instr& call, u32 caller_size) {
   const Function& function = context.module.functions[id];
   if (!context.module.functions[context.body.function()].features.includes(function.features)) return false;
   if (caller_size > inline_limits::kCallerAtAnyPrice) return false;
-  if (function.inlining == Inlining::Always || context.module.target.arch == Arch::Gpu) return true;
+  if (context.module.target.arch == Arch::Gpu)
+    return callee.depth < inline_limits::kDepth && callee.body->instr_ids().size() <= inline_limits::kKernelHelper;
+  if (function.inlining == Inlining::Always) return true;
   if (callee.calls_itself || callee.frame_bytes > inline_limits::kFrameBytes) return false;
   if (callee.cost <= inline_limits::kAnywhere) return true;
   return caller_size <= inline_limits::kCaller && callee.cost <= size_limit(context, call);
@@ -89,13 +92,40 @@ void inline_call(PassContext& context, InstrId call, const Body& callee) {
   replace_with_jump(body, before, copier[kEntryBlock], context.scratch.copy(body.operands(call)));
 }
 
+void inline_chosen_calls(PassContext& context) {
+  for (const InstrId call : choose_calls(context))
+    inline_call(context, call, *context.callees.kept_body(FuncId(context.body[call].aux)));
+}
+
+// Also the calls that those bring with them. Each round goes backwards, for the same reason as `choose_calls`.
+void inline_all_calls(PassContext& context) {
+  const Body& body = context.body;
+  for (u32 done = 0; done < body.instr_ids().size();) {
+    const u32 first = std::exchange(done, body.instr_ids().size());
+    for (InstrId id(done); id.index-- > first;) {
+      if (body[id].op != Op::Call || !body[id].block) continue;
+      const Body* callee = context.callees.kept_body(FuncId(body[id].aux));
+      if (callee == nullptr) continue;
+      if (body.instr_ids().size() + callee->instr_ids().size() > inline_limits::kKernel) {
+        throw LimitPassed(context.module.functions[body.function()].location,
+                          "with all its calls inlined, this kernel has more than a million instructions",
+                          "turn repeated calls into a loop");
+      }
+      inline_call(context, id, *callee);
+    }
+  }
+}
+
+bool is_kernel(const Module& module, FuncId id) {
+  return module.target.arch == Arch::Gpu && module.functions[id].linkage == Linkage::Export;
+}
+
 }  // namespace
 
 Changed inline_calls(PassContext& context) {
-  const ArenaVector<InstrId> calls = choose_calls(context);
-  if (calls.empty()) return Changed::Nothing;
-  for (const InstrId call : calls)
-    inline_call(context, call, *context.callees.kept_body(FuncId(context.body[call].aux)));
+  const u32 sites = context.body.inline_site_ids().size();
+  is_kernel(context.module, context.body.function()) ? inline_all_calls(context) : inline_chosen_calls(context);
+  if (context.body.inline_site_ids().size() == sites) return Changed::Nothing;
   context.forget_analyses();
   erase_unreachable_blocks(context);
   return Changed::Blocks;

@@ -28,4 +28,9 @@ inline constexpr u32 kCallerAtAnyPrice = 200000;
 // Slots of inlined calls are not shared, so a deep recursion would pay for them in every frame.
 inline constexpr u32 kFrameBytes = 1024;
 
+// A kernel takes in all that it calls, up to this many instructions. Any other function on a GPU leaves large and deep
+// callees to the kernel, or a chain of calls would be copied once for each of its links.
+inline constexpr u32 kKernel = 1'000'000;
+inline constexpr u32 kKernelHelper = 1000;
+
 }  // namespace nx::inline_limits

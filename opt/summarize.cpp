@@ -134,7 +134,8 @@ Changed summarize(PassContext& context) {
   const FuncId function = context.body.function();
   Callee& callee = context.callees[function];
   callee = {.calls_itself = calls_itself(context.body)};
-  find_summary(context, callee.summary, callee.calls_itself);
+  // On a GPU a call is only waiting to be inlined, and may hide a barrier. The worst case keeps it in its place.
+  if (context.module.target.arch != Arch::Gpu) find_summary(context, callee.summary, callee.calls_itself);
   describe_allocator(context.module, function, callee.summary);
   keep_for_inlining(context, callee);
   return Changed::Nothing;

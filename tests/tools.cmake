@@ -9,7 +9,7 @@ function(nx_add_tool_test name tests)
   set_tests_properties(tools.${name} PROPERTIES ENVIRONMENT "${environment}")
 endfunction()
 
-foreach(topic command_line format linking abi debugger docs llama)
+foreach(topic command_line saved_files limits nothing_lost safe_output format linking abi debugger docs llama)
   nx_add_tool_test(${topic} test_${topic})
 endforeach()
 nx_add_tool_test(installed test_packages.Installed)

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "support/utf8.h"
+
 namespace nx {
 namespace {
 
@@ -33,10 +35,7 @@ std::string constants_text(const Module& module, FuncId function, const Function
 std::string label_name(FuncId function, Label label) { return fmt::format(".L{}_{}", function.index, label.index); }
 
 std::string source_comment(const Module& module, Location location) {
-  std::string file = module.files[location.file];
-  std::replace_if(
-      file.begin(), file.end(), [](char c) { return static_cast<u8>(c) < ' '; }, '?');
-  return fmt::format("    # at {}:{}\n", file, location.line);
+  return fmt::format("    # at {}:{}\n", printable(module.files[location.file]), location.line);
 }
 
 std::string function_text(const Module& module, FuncId function, const FunctionCode& code,

@@ -1,24 +1,21 @@
 #include "backends/common/link_errors.h"
 
 #include "backends/messages.h"
+#include "support/utf8.h"
 
 namespace nx {
-namespace {
 
-// The character at a line and column, or the nearest one.
 Span span_at(const SourceFile& file, Location location) {
   const u32 line = std::min(location.line, file.line_count());
   const std::string_view text = file.line_text(line);
   u32 offset = 0;
   for (u32 column = 1; column < location.column && offset < text.size(); ++column) {
     ++offset;
-    while (offset < text.size() && (text[offset] & 0xC0) == 0x80) ++offset;
+    while (offset < text.size() && continues_character(text[offset])) ++offset;
   }
   offset += file.line_start(line);
   return {file.id(), offset, offset};
 }
-
-}  // namespace
 
 Span LinkErrors::span_of(Location place) const {
   Span span;

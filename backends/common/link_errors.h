@@ -6,6 +6,9 @@
 
 namespace nx {
 
+// The character at a line and column, or the nearest one.
+Span span_at(const SourceFile& file, Location location);
+
 struct LinkErrors {
   Diagnostics& diagnostics;
   const SourceMap& sources;

@@ -1,5 +1,8 @@
 #include "backends/elf/dwarf.h"
 
+#include <algorithm>
+#include <tuple>
+
 #include "backends/elf/dwarf_lines.h"
 #include "backends/elf/dwarf_types.h"
 
@@ -14,8 +17,10 @@ struct CodeRanges {
   std::vector<std::pair<u32, u32>> ranges;
 
   void add(const FunctionCode& code, size_t row) {
-    const u32 begin = code.lines[row].offset;
-    const u32 end = row + 1 < code.lines.size() ? code.lines[row + 1].offset : static_cast<u32>(code.bytes.size());
+    add(code.lines[row].offset, row + 1 < code.lines.size() ? code.lines[row + 1].offset : code.bytes.size());
+  }
+
+  void add(u32 begin, u32 end) {
     if (begin == end) return;
     if (ranges.empty() || ranges.back().second != begin) ranges.emplace_back(begin, end);
     ranges.back().second = end;
@@ -29,16 +34,43 @@ struct InlinedCall {
 
 bool comes_before(Location a, Location b) { return std::pair(a.line, a.column) < std::pair(b.line, b.column); }
 
-CodeRanges code_in_scope(const FunctionCode& code, const SourceVariable& variable) {
-  CodeRanges scope;
-  bool is_inside = false;
-  for (size_t row = 0; row < code.lines.size(); ++row) {
-    const Location place = code.lines[row].location;
-    if (place.line != 0)
-      is_inside = !comes_before(place, variable.declared) && !comes_before(variable.scope_end, place);
-    if (is_inside) scope.add(code, row);
+// Where a variable's scope starts or ends in the source. Both places belong to the scope.
+struct ScopeEdge {
+  Location place;
+  bool is_end = false;
+  u32 variable = 0;
+
+  bool is_passed_at(Location other) const { return is_end ? comes_before(place, other) : !comes_before(other, place); }
+};
+
+std::vector<ScopeEdge> sorted_scope_edges(std::span<const FrameVariable> variables) {
+  std::vector<ScopeEdge> edges;
+  for (u32 i = 0; i < variables.size(); ++i) {
+    edges.insert(edges.end(), {{variables[i].variable.declared, false, i}, {variables[i].variable.scope_end, true, i}});
   }
-  return scope;
+  std::ranges::sort(edges, {},
+                    [](const ScopeEdge& edge) { return std::tuple(edge.place.line, edge.place.column, edge.is_end); });
+  return edges;
+}
+
+// For each variable. A cursor follows the rows through the source, and enters or leaves a scope at each edge.
+std::vector<CodeRanges> code_in_scopes(const FunctionCode& code) {
+  const std::vector<ScopeEdge> edges = sorted_scope_edges(code.variables);
+  std::vector<CodeRanges> scopes(code.variables.size());
+  std::vector<std::optional<u32>> entered_at(scopes.size());
+  const auto cross = [&](const ScopeEdge& edge, u32 offset) {
+    std::optional<u32>& start = entered_at[edge.variable];
+    if (start) scopes[edge.variable].add(*start, offset);
+    start = start ? std::nullopt : std::optional(offset);
+  };
+  size_t passed = 0;
+  for (const LineRow& row : code.lines) {
+    if (row.location.line == 0) continue;
+    while (passed < edges.size() && edges[passed].is_passed_at(row.location)) cross(edges[passed++], row.offset);
+    while (passed > 0 && !edges[passed - 1].is_passed_at(row.location)) cross(edges[--passed], row.offset);
+  }
+  while (passed < edges.size()) cross(edges[passed++], code.bytes.size());
+  return scopes;
 }
 
 // The code of the entry in hand. Offsets count from the unit's start, and so need no relocations, until `count_from`.
@@ -152,13 +184,14 @@ class DebugInfo {
   // Each variable opens a block that holds those declared later in its scope, so that an inner name hides an outer.
   void write_variables(const FunctionCode& code) {
     std::vector<Location> open_scopes;
+    const std::vector<CodeRanges> scopes = code_in_scopes(code);
     for (const FrameVariable& placed : code.variables) {
       const SourceVariable& variable = placed.variable;
       for (; !open_scopes.empty() && comes_before(open_scopes.back(), variable.declared); open_scopes.pop_back()) {
         out_.end_children();
       }
       if (!variable.is_parameter) {
-        const CodeRanges scope = code_in_scope(code, variable);
+        const CodeRanges& scope = scopes[&placed - code.variables.data()];
         if (scope.ranges.empty()) continue;
         out_.begin(DwarfTag::LexicalBlock);
         write_ranges(scope);

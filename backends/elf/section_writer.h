@@ -19,8 +19,9 @@ class SectionWriter {
   void signed_leb(i64 value) { append(put_signed, value); }
   void bytes(std::span<const u8> items) { append(put_bytes, items); }
 
+  // A name in text IR may hold a zero byte, which would end it early.
   void text(std::string_view letters) {
-    for (const char letter : letters) byte(static_cast<u8>(letter));
+    for (const char letter : letters) byte(letter == 0 ? '?' : static_cast<u8>(letter));
     byte(0);
   }
 

@@ -31,6 +31,7 @@ std::string declare_function(const front::Program& program, const front::Instanc
                              CTypes& types) {
   const std::span<const front::SourceTypeId> parameter_types = program.types.parameters(function.type);
   const std::span<const front::NodeId> parameters = function.tree->function_parts(function.node).parameters;
+  types.blame(function.tree->file->locate(function.tree->offset(function.node)));
   CScope locals;
   std::string list;
   for (size_t i = 0; i < parameters.size(); ++i) {
@@ -44,13 +45,17 @@ std::string declare_function(const front::Program& program, const front::Instanc
                      symbol_label(name, function.name));
 }
 
-std::string doc_of_variable(const front::Program& program, const front::Variable& variable) {
+using ExportedVariables = std::map<std::string_view, const front::Declaration*>;
+
+// By name, since exports share one space.
+ExportedVariables declarations_of_exported_variables(const front::Program& program) {
+  ExportedVariables found;
   for (const front::Declaration& declaration : program.declarations) {
-    const bool is_it = declaration.kind == front::DeclarationKind::Variable && declaration.file == variable.span.file &&
-                       program.names[declaration.name] == variable.name;
-    if (is_it) return doc_comment(*program.trees[declaration.file], declaration.node);
+    if (declaration.kind != front::DeclarationKind::Variable) continue;
+    const bool is_export = ((*program.trees[declaration.file])[declaration.node].flags & front::kIsExport) != 0;
+    if (is_export) found.emplace(program.names[declaration.name], &declaration);
   }
-  return "";
+  return found;
 }
 
 }  // namespace
@@ -69,8 +74,12 @@ std::string write_c_header(const front::Program& program, std::string_view sourc
 
   CTypes types(program, globals);
   std::string declarations;
+  const ExportedVariables sources = declarations_of_exported_variables(program);
   for (const auto& [variable, name] : variables) {
-    declarations += fmt::format("\n{}extern {}{};\n", c_comment(doc_of_variable(program, *variable)),
+    const front::Declaration& source = *sources.at(variable->name);
+    const front::SyntaxTree& tree = *program.trees[source.file];
+    types.blame(tree.file->locate(variable->span.begin));
+    declarations += fmt::format("\n{}extern {}{};\n", c_comment(doc_comment(tree, source.node)),
                                 types.declare(variable->type, name), symbol_label(name, variable->name));
   }
   for (const auto& [function, name] : functions) declarations += declare_function(program, *function, name, types);

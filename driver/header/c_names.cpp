@@ -4,6 +4,8 @@
 
 #include <cctype>
 
+#include "support/utf8.h"
+
 namespace nx {
 namespace {
 
@@ -50,15 +52,16 @@ std::string c_identifier(std::string_view text) {
 std::string c_comment(std::string_view text, std::string_view indent) {
   if (text.empty()) return "";
   std::string safe;
-  for (const char letter : text) {
-    // These pairs would end the comment, start another, or begin a trigraph.
-    const std::string pair{safe.empty() ? ' ' : safe.back(), letter};
-    if (pair == "*/" || pair == "/*" || pair == "??") safe += ' ';
-    if (letter == '\n') {
-      safe += fmt::format("{}\n{} * ", safe.ends_with('\\') ? "." : "", indent);
-    } else {
-      safe += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
+  for (size_t start = 0; start <= text.size();) {
+    const size_t end = std::min(text.find('\n', start), text.size());
+    if (start > 0) safe += fmt::format("{}\n{} * ", safe.ends_with('\\') ? "." : "", indent);
+    for (const char letter : printable(text.substr(start, end - start))) {
+      // These pairs would end the comment, start another, or begin a trigraph.
+      const std::string pair{safe.empty() ? ' ' : safe.back(), letter};
+      if (pair == "*/" || pair == "/*" || pair == "??") safe += ' ';
+      safe += letter;
     }
+    start = end + 1;
   }
   return fmt::format("{}/** {} */\n", indent, safe);
 }

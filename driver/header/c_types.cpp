@@ -37,6 +37,7 @@ std::string CTypes::declare_passed(SourceTypeId type, const std::string& declara
 }
 
 std::string CTypes::declare_qualified(SourceTypeId id, std::string declarator, bool is_const, const CScope& locals) {
+  const TypeWalk::Step step(walk_);
   while (true) {
     const SourceType& type = program_.types[id];
     if (type.kind == SourceTypeKind::Pointer || type.kind == SourceTypeKind::Function) {
@@ -101,6 +102,7 @@ std::string CTypes::definitions() && {
 
 void CTypes::define(SourceTypeId id) {
   if (!defined_.insert(id).second) return;
+  const TypeWalk::Step step(walk_);
   const bool was_defining = std::exchange(is_defining_, true);
   define_parts(id);
   const std::string text =
@@ -146,12 +148,13 @@ void CTypes::define_parts(SourceTypeId id) {
 
 std::string CTypes::enum_constants(SourceTypeId id) {
   const SourceType& tag = program_.types[program_.types[id].element];
+  std::map<front::NameId, std::string> docs = docs_of_members(id);
   std::string small;
   std::string large;  // an enumerator is an `int`
   for (const front::Variant& variant : program_.types.variants(id)) {
     const std::string name = globals_.declare(fmt::format("{}_{}", name_of(id), program_.names[variant.name]));
     const i64 value = tag.is_signed ? sign_extend(variant.number, 8 * tag.size) : static_cast<i64>(variant.number);
-    const std::string doc = doc_of_member(id, variant.name);
+    const std::string& doc = docs[variant.name];
     if (fits_signed(value, 32) && (tag.is_signed || value >= 0)) {
       small += fmt::format("{}    {} = {},\n", c_comment(doc, "    "), name, value);
     } else {
@@ -171,10 +174,10 @@ std::string CTypes::struct_body(SourceTypeId id) {
     case SourceTypeKind::TaggedEnum: return fmt::format("    {} tag;\n{}", spell(type.element, {}), payload_union(id));
     default: break;
   }
+  std::map<front::NameId, std::string> docs = docs_of_members(id);
   std::vector<Member> members;
   for (const front::Field& field : program_.types.fields(id)) {
-    members.push_back(
-        {std::string(program_.names[field.name]), field.type, field.offset, doc_of_member(id, field.name)});
+    members.push_back({std::string(program_.names[field.name]), field.type, field.offset, docs[field.name]});
   }
   return list_members(std::move(members), 0, "    ");
 }
@@ -218,14 +221,15 @@ std::string CTypes::doc_of(SourceTypeId id) const {
   return declaration.node ? doc_comment(*program_.trees[declaration.file], declaration.node) : "";
 }
 
-std::string CTypes::doc_of_member(SourceTypeId id, front::NameId name) const {
+std::map<front::NameId, std::string> CTypes::docs_of_members(SourceTypeId id) const {
   const front::Declaration& declaration = program_.declarations[program_.types[id].declaration];
-  if (!declaration.node) return "";
+  if (!declaration.node) return {};
   const front::SyntaxTree& tree = *program_.trees[declaration.file];
+  std::map<front::NameId, std::string> docs;
   for (const front::NodeId member : tree.record_parts(declaration.node).members) {
-    if (tree.name(member) == name) return doc_comment(tree, member);
+    docs.try_emplace(tree.name(member), doc_comment(tree, member));
   }
-  return "";
+  return docs;
 }
 
 }  // namespace nx

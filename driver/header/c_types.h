@@ -4,6 +4,7 @@
 #include <map>
 
 #include "driver/header/c_names.h"
+#include "driver/header/type_walk.h"
 #include "frontend/check/program.h"
 
 namespace nx {
@@ -12,6 +13,9 @@ class CTypes {
  public:
   // The names of types and of enum constants go into `globals`.
   CTypes(const front::Program& program, CScope& globals) : program_(program), globals_(globals) {}
+
+  // Where an error about the types that follow is shown.
+  void blame(Location declaration) { walk_.location = declaration; }
 
   // `declarator` with its type around it, as in "float (*rows)[4]". `locals` may hide the names of types.
   std::string declare(front::SourceTypeId type, const std::string& declarator, const CScope& locals = {});
@@ -42,7 +46,7 @@ class CTypes {
   std::string payload_union(front::SourceTypeId id);
   std::string list_members(std::vector<Member> members, u32 start, std::string_view indent);
   std::string doc_of(front::SourceTypeId id) const;
-  std::string doc_of_member(front::SourceTypeId id, front::NameId name) const;
+  std::map<front::NameId, std::string> docs_of_members(front::SourceTypeId id) const;
 
   const front::Program& program_;
   CScope& globals_;
@@ -50,6 +54,7 @@ class CTypes {
   std::vector<front::SourceTypeId> named_;
   std::set<front::SourceTypeId> defined_;
   std::string definitions_;
+  TypeWalk walk_;
   bool is_defining_ = false;
 };
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "backends/gpu/stages.h"
+#include "driver/header/type_walk.h"
 #include "runtime/embedded_scripts.h"
 
 namespace nx {
@@ -12,7 +13,15 @@ namespace {
 
 using BindingsJson = nlohmann::ordered_json;
 
-// It recurses as deep as the type nests, which the checker limits.
+// Ahead of the description, which costs far more for each part.
+void check_describable(const Module& module, TypeId id, TypeWalk& walk) {
+  const TypeWalk::Step step(walk);
+  const Type& type = module.types[id];
+  if (type.kind == TypeKind::Slice || type.kind == TypeKind::Array) check_describable(module, type.element, walk);
+  if (type.kind != TypeKind::Struct && type.kind != TypeKind::Union) return;
+  for (const StructField& field : items_in(module.fields, type.fields)) check_describable(module, field.type, walk);
+}
+
 BindingsJson describe_gpu_type(const Module& module, TypeId id) {
   const Type& type = module.types[id];
   switch (type.kind) {
@@ -27,7 +36,7 @@ BindingsJson describe_gpu_type(const Module& module, TypeId id) {
                           {"offset", field.value},
                           {"type", describe_gpu_type(module, field.type)}});
       }
-      return {{"fields", fields}, {"size", type.size}};
+      return {{"fields", std::move(fields)}, {"size", type.size}};
     }
     case TypeKind::Enum: return describe_gpu_type(module, type.element);
     case TypeKind::Bool: return "bool";
@@ -41,7 +50,10 @@ BindingsJson describe_gpu_type(const Module& module, TypeId id) {
 BindingsJson describe_params(const Module& module, const Kernel& kernel) {
   BindingsJson params = BindingsJson::array();
   u32 binding = kFirstSliceBinding;
+  TypeWalk walk;
+  walk.location = module.functions[kernel.function].location;
   for (const KernelParam& param : kernel.params) {
+    check_describable(module, param.source_type, walk);
     BindingsJson item{{"name", module.names[param.name]}, {"type", describe_gpu_type(module, param.source_type)}};
     if (param.is_slice) {
       item.update({{"binding", binding++},

@@ -86,6 +86,7 @@ void add_function(Functions& list, const front::Program& program, const front::I
                   JsTypes& types) {
   const front::SyntaxTree& tree = *function.tree;
   const front::FunctionParts parts = tree.function_parts(function.node);
+  types.blame(tree.file->locate(tree.offset(function.node)));
   const auto describe = [&](front::NodeId node, front::SourceTypeId type, Direction direction) {
     const bool is_text = direction == Direction::OutOfNx && is_written_as_str(tree, node, type);
     return std::pair(types.row_of(type, is_text), is_text ? "string" : types.spell(type, direction));

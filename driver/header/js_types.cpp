@@ -151,8 +151,8 @@ std::string JsTypes::spell_items(SourceTypeId id, Direction direction) {
   return typed + " | " + array;
 }
 
-// It recurses as deep as a type is written, which the parser and the limit on generic instantiation bound.
 std::string JsTypes::spell(SourceTypeId id, Direction direction) {
+  const TypeWalk::Step step(walk_);
   const SourceType& type = types_[id];
   const bool is_in = direction == Direction::IntoNx;
   switch (type.kind) {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "driver/header/c_names.h"
+#include "driver/header/type_walk.h"
 #include "frontend/check/program.h"
 
 namespace nx {
@@ -15,6 +16,9 @@ enum class Direction : bool { IntoNx, OutOfNx };
 class JsTypes {
  public:
   explicit JsTypes(const front::Program& program);
+
+  // Where an error about the types that follow is shown.
+  void blame(Location declaration) { walk_.location = declaration; }
 
   // A `str` that is text comes out as a string, and any other as bytes.
   u32 row_of(front::SourceTypeId type, bool is_text = false);
@@ -39,6 +43,7 @@ class JsTypes {
   std::map<std::pair<front::SourceTypeId, Direction>, std::string> names_;
   std::vector<std::pair<front::SourceTypeId, Direction>> named_;
   CScope scope_;
+  TypeWalk walk_;
 };
 
 // Starts with the names that a declaration file cannot take.

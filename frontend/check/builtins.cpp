@@ -163,14 +163,8 @@ SourceTypeId BodyChecker::check_cpu_has(NodeId call, const std::string& name) {
 }
 
 SourceTypeId BodyChecker::check_embed(NodeId call, std::string path) {
-  const NodeId argument = tree_.arguments(call)[0];
-  bool is_std = false;
-  std::optional<FileContents> contents = checker_.read_relative(tree_.span(argument), path, is_std);
-  if (!contents) return fail(call);
-  if (contents->bytes.size() <= Checker::kLargestType)
-    return record_constant(call, constant_table_.string(std::move(contents->bytes)));
-  error(argument, kCannotRead, {path, "it has 2 GiB or more"});
-  return fail(call);
+  const ConstantId text = checker_.load_embedded(tree_.span(tree_.arguments(call)[0]), std::move(path));
+  return text ? record_constant(call, text) : fail(call);
 }
 
 std::optional<Builtin> BodyChecker::outcome_method(SourceTypeId type, NameId name) const {

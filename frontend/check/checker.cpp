@@ -15,6 +15,17 @@ constexpr RuntimeFunction kAlwaysNeeded[] = {RuntimeFunction::Trap,       Runtim
                                              RuntimeFunction::MemoryCopy, RuntimeFunction::MemoryFill,
                                              RuntimeFunction::FmaF32,     RuntimeFunction::FmaF64};
 
+// The functions of a type have instances of their own.
+u32 tokens_per_instance(const SyntaxTree& tree, NodeId generic) {
+  const auto tokens_of = [&](NodeId node) { return tree[node].last_token.index - tree[node].token.index + 1; };
+  if (tree.kind(generic) == NodeKind::Function) return tokens_of(generic);
+  u32 count = 0;
+  for (const NodeId member : tree.record_parts(generic).members) {
+    count += tree.kind(member) == NodeKind::Function ? 1 : tokens_of(member);
+  }
+  return count;
+}
+
 }  // namespace
 
 Checker::Checker(Program& program, const FrontendOptions& options, SourceProvider& provider, SourceMap& sources,
@@ -167,17 +178,22 @@ void Checker::finish_kernels() {
   check_host_rules(*this, entries);
 }
 
-OriginId Checker::add_origin(Origin origin) {
+OriginId Checker::add_origin(DeclarationId generic, Origin origin) {
   constexpr u32 kDeepest = 64;
   constexpr u32 kMost = 100'000;
+  constexpr u32 kMostTokens = 20'000'000;
   const OriginId parent = origin.site.origin;
   // A type that a function names starts a chain of its own.
   const bool continues = parent && (origin.instance || origins_[parent].type);
   origin.depth = continues ? origins_[parent].depth + 1 : 1;
+  instantiated_tokens_ += tokens_per_instance(tree_of(generic), program.declarations[generic].node);
   if (origin.depth > kDeepest) {
     error(origin.site, kInstantiationTooDeep, {kDeepest}).with_fix("end the recursion with `when`, or reuse one type");
   } else if (origins_.size() >= kMost) {
     error(origin.site, kTooManyInstances, {kMost});
+  } else if (instantiated_tokens_ > kMostTokens) {
+    error(origin.site, kInstancesTooLarge, {kMostTokens})
+        .with_fix("move what is the same for all into a plain function");
   } else {
     return origins_.add(origin);
   }

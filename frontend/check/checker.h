@@ -3,6 +3,8 @@
 // the source does not matter. body_checker.h checks the code inside them.
 #pragma once
 
+#include <unordered_map>
+
 #include <algorithm>
 #include <optional>
 
@@ -100,7 +102,8 @@ class Checker {
 
   // files.cpp
   // Finds a file as `import` does, from the file of `site`. Nothing after an error.
-  std::optional<FileContents> read_relative(Span site, std::string& path, bool& is_std);
+  // The bytes of a file, as a `str`. None after an error.
+  ConstantId load_embedded(Span site, std::string path);
   bool is_runtime(FileId file) const;
   bool is_std(FileId file) const { return files_[file].is_std; }
 
@@ -222,7 +225,7 @@ class Checker {
     return checked_instances_ == 0 ? InstanceId() : InstanceId(checked_instances_ - 1);
   }
   void finish_kernels();
-  OriginId add_origin(Origin origin);
+  OriginId add_origin(DeclarationId generic, Origin origin);
   void give_up_at(const SyntaxTree& tree, NodeId node);
   Diagnostic& discard(const Message& message);
 
@@ -237,6 +240,8 @@ class Checker {
   // files.cpp
   FileId add_file(std::string path, FileContents contents, bool is_std);
   FileId load_root();
+  std::string request_for(Span site, std::string_view path) const;
+  std::optional<FileContents> read_relative(Span site, std::string& path, bool& is_std);
   FileId load_import(Span site, std::string path);
   void declare_new_files();
 
@@ -286,6 +291,9 @@ class Checker {
   Pool<FileId, FileScope> files_;
   Pool<FileId, std::string> identities_;
   KeyMap<FileId> files_by_identity_;
+  // Both by `request_for`, so that a file is not read again for each line that names it.
+  std::unordered_map<std::string, FileId> imported_;
+  std::unordered_map<std::string, ConstantId> embedded_;
   u32 declared_files_ = 0;
 
   Pool<DeclarationId, DeclarationState> declarations_;
@@ -301,6 +309,7 @@ class Checker {
   Pool<InstanceId, InstanceState> instance_states_;
   KeyMap<InstanceId> instances_;
   Pool<OriginId, Origin> origins_;
+  u64 instantiated_tokens_ = 0;
   u32 checked_instances_ = 0;
   u32 checked_types_ = 0;
   u32 depth_ = 0;

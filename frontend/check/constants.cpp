@@ -42,10 +42,20 @@ struct ImageWriter {
     }
     if (type.kind == SourceTypeKind::Struct)
       return write_fields(offset, types.fields(constant.type), constants.parts(id));
-    for (u32 at = 0; at < type.count; ++at) {
-      const ConstantId part = constant.kind == ConstantKind::Repeat ? constant.target() : constants.parts(id)[at];
-      write(offset + at * types[type.element].size, part);
+    const u32 stride = types[type.element].size;
+    if (constant.kind == ConstantKind::Repeat) return write_repeated(offset, constant.target(), stride, type.size);
+    for (u32 at = 0; at < type.count; ++at) write(offset + at * stride, constants.parts(id)[at]);
+  }
+
+  void write_repeated(u32 offset, ConstantId element, u32 stride, u32 size) {
+    const size_t pointer_count = image.pointers.size();
+    write(offset, element);
+    if (image.pointers.size() > pointer_count) {
+      for (u32 done = stride; done < size; done += stride) write(offset + done, element);
+      return;
     }
+    u8* const start = &image.bytes[offset];
+    for (u32 done = stride; done < size; done *= 2) std::copy_n(start, std::min(done, size - done), start + done);
   }
 };
 

@@ -23,6 +23,8 @@ FileId Checker::add_file(std::string path, FileContents contents, bool is_std) {
   const FileId known =
       files_by_identity_.find(hash, [&](FileId file) { return identities_[file] == contents.identity; });
   if (known) return known;
+  // Later phases know the library by its paths, and the user may have a folder of that name.
+  if (!is_std && is_std_path(path)) path.insert(0, "./");
   const SourceFile& source = sources_.add(std::move(path), std::move(contents.bytes));
   const FileId file = source.id();
   program.trees.resize(file.index + 1);
@@ -68,14 +70,25 @@ std::optional<FileContents> Checker::read_relative(Span site, std::string& path,
   return std::nullopt;
 }
 
+// Equal for two uses of a path that must find the same file.
+std::string Checker::request_for(Span site, std::string_view path) const {
+  return fmt::format("{}{}{}", is_std_path(path) ? "" : folder_of(sources_[site.file].path()), '\0', path);
+}
+
 FileId Checker::load_import(Span site, std::string path) {
+  FileId& file = imported_[request_for(site, path)];
   bool is_std = false;
-  // Most imports of the library name a file that is loaded, and need not copy it again.
-  const FileId known = files_by_identity_.find(
-      std::hash<std::string>()(path), [&](FileId file) { return files_[file].is_std && identities_[file] == path; });
-  if (known) return known;
-  std::optional<FileContents> contents = read_relative(site, path, is_std);
-  return contents ? add_file(std::move(path), std::move(*contents), is_std) : FileId();
+  std::optional<FileContents> contents = file ? std::nullopt : read_relative(site, path, is_std);
+  if (contents) file = add_file(std::move(path), std::move(*contents), is_std);
+  return file;
+}
+
+ConstantId Checker::load_embedded(Span site, std::string path) {
+  ConstantId& text = embedded_[request_for(site, path)];
+  bool is_std = false;
+  std::optional<FileContents> contents = text ? std::nullopt : read_relative(site, path, is_std);
+  if (contents) text = constant_table.string(std::move(contents->bytes));
+  return text;
 }
 
 // Declaring one file loads those that it imports, which are declared in turn.

@@ -20,7 +20,7 @@ InstanceId Checker::instantiate(DeclarationId function, TypeList arguments, Site
     Instance instance{.name = instance_name(function, arguments), .tree = &tree(declared.file), .node = declared.node};
     instance.is_for_gpu = is_for_gpu;
     id = program.instances.add(instance);
-    const OriginId origin = arguments.empty() ? OriginId() : add_origin({.site = use, .instance = id});
+    const OriginId origin = arguments.empty() ? OriginId() : add_origin(function, {.site = use, .instance = id});
     instance_states_.add(InstanceState{function, program.arena.copy(arguments), origin, use, last_checked_instance()});
     instances_.add(hash, id);
     declarations_[function].is_instantiated = true;

@@ -61,7 +61,7 @@ SourceTypeId Checker::record_type(DeclarationId declaration, TypeList arguments,
   const SourceTypeId next = types.pool.next_id();
   const SourceTypeId type = type_table.record(kind, declaration, arguments);
   if (type != next) return type;
-  const OriginId origin = arguments.empty() ? OriginId() : add_origin({.site = use, .type = type});
+  const OriginId origin = arguments.empty() ? OriginId() : add_origin(declaration, {.site = use, .type = type});
   state_of(type) = {use, origin};
   declarations_[declaration].is_instantiated = true;
   return has_given_up_ ? kErrorType : type;

@@ -9,6 +9,7 @@ namespace nx::front {
 namespace {
 
 constexpr u32 kDeepestRecursion = 64;
+constexpr u32 kMostTypeParameters = 1024;
 
 std::optional<DeclarationKind> declared_by(NodeKind kind) {
   switch (kind) {
@@ -71,7 +72,11 @@ DeclarationId Checker::declare(const SyntaxTree& tree, NodeId node, DeclarationK
     names.add(key, declaration);
   }
   const std::span<const NodeId> parameters = type_parameters(declaration);
-  for (size_t second = 1; second < std::min<size_t>(parameters.size(), 256); ++second) {
+  if (parameters.size() > kMostTypeParameters) {
+    error({tree.span(parameters[kMostTypeParameters])}, kTooManyTypeParameters, {kMostTypeParameters});
+    has_given_up_ = true;
+  }
+  for (size_t second = 1; second < parameters.size() && !has_given_up_; ++second) {
     for (const NodeId first : parameters.first(second)) {
       if (tree.name(first) == tree.name(parameters[second])) report_twice(tree, parameters[second], first);
     }

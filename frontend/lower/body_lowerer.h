@@ -296,6 +296,7 @@ class BodyLowerer final : public BodyLoader {
   ValueId result_pointer_;
   NodeId block_;  // the innermost
   bool is_reachable_ = false;
+  u32 deferred_nodes_ = 0;  // that have been lowered, each copy counted
   Variables variables_;
   Pool<LocalId, Place> locals_;
   Pool<SourceLoopId, LoopTargets> loops_;

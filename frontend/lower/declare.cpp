@@ -5,6 +5,7 @@
 
 #include "frontend/lower/described_types.h"
 #include "frontend/lower/lowered_program.h"
+#include "support/limit.h"
 
 namespace nx::front::lowering {
 namespace {
@@ -13,6 +14,8 @@ namespace {
 constexpr u32 kManyReferences = 1 << 10;
 // A larger array of one repeated value is filled by a loop, unless it is used in place.
 constexpr u32 kLargestRepeatedData = 256;
+// Data that is not all zeros is copied several times on its way to the output.
+constexpr u64 kLargestDataMiB = 256, kMostDataMiB = 1024;
 
 class Declarer {
  public:
@@ -39,6 +42,7 @@ class Declarer {
   GlobalId data(ConstantId id);
   GlobalId source_files();
   GlobalId add_global(const Global& global, ConstantId contents);
+  void count_data(const Global& global, u64 size);
   void fill_global(GlobalId global, ConstantId contents);
 
   void scan_body(FuncId id);
@@ -57,7 +61,9 @@ class Declarer {
   DescribedTypes described_;
   std::unordered_map<std::string_view, Symbol> symbols_;
   std::vector<std::pair<GlobalId, ConstantId>> unfilled_;
+  u64 data_size_ = 0;
   FuncId scanned_;
+  NodeId scanned_node_;
   Pool<FuncId, FuncId> function_named_by_;
   Pool<GlobalId, FuncId> global_named_by_;
 };
@@ -247,7 +253,25 @@ GlobalId Declarer::add_global(const Global& global, ConstantId contents) {
   const GlobalId id = module_.globals.add(global);
   global_named_by_.add();
   if (contents && !program_.constants[contents].is_zero) unfilled_.emplace_back(id, contents);
+  // A shader spells out the zeros of a constant too.
+  if (contents && (is_for_gpu() || !program_.constants[contents].is_zero))
+    count_data(global, program_.types[program_.constants[contents].type].size);
   return id;
+}
+
+void Declarer::count_data(const Global& global, u64 size) {
+  data_size_ += size;
+  if (size <= kLargestDataMiB << 20 && data_size_ <= kMostDataMiB << 20) return;
+  Location location = global.location;
+  if (!location.file && scanned_) {
+    const SyntaxTree& tree = *program_.instances[lowered_.instances[scanned_]].tree;
+    location = tree.file->locate(tree.offset(scanned_node_));
+  }
+  throw LimitPassed(location,
+                    size > kLargestDataMiB << 20
+                        ? fmt::format("this is more than {} MiB of data", kLargestDataMiB)
+                        : fmt::format("with this, the program has more than {} MiB of data", kMostDataMiB),
+                    "let a global start as zeros, or use `alloc`, and fill it when the program runs");
 }
 
 void Declarer::fill_global(GlobalId global, ConstantId contents) {
@@ -296,6 +320,7 @@ void Declarer::scan_body(FuncId id) {
   // From the root down, so that what lies below a constant can be skipped.
   const IdRange<NodeId> nodes = instance.tree->subtree(instance.block);
   for (NodeId node(nodes.last); node.index-- > nodes.first;) {
+    scanned_node_ = node;
     scan_node(instance, node);
     if (instance.body[node].meaning == Meaning::Constant && !instance.tree->children(node).empty()) {
       node.index = instance.tree->subtree(node).first;

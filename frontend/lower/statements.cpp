@@ -1,6 +1,7 @@
 // frontend/lower/statements.cpp: a function, its blocks and deferred code, declarations, assignments and `return`.
 #include "frontend/lower/body_lowerer.h"
 #include "support/check.h"
+#include "support/limit.h"
 #include "support/prefetch.h"
 
 namespace nx::front::lowering {
@@ -20,6 +21,7 @@ void BodyLowerer::load(FuncId function, Builder& builder) {
   used_slots_.clear();
   free_slots_.clear();
   is_reachable_ = true;
+  deferred_nodes_ = 0;
 
   if (instance_->is_kernel() || instance_->stage) {
     body()[body().params(kEntryBlock)[0]].space = AddressSpace::Constant;
@@ -53,8 +55,15 @@ void BodyLowerer::lower_block(NodeId block) {
 
 // Each way out of a block gets its own copy of the deferred code.
 void BodyLowerer::run_defers(u32 down_to) {
+  constexpr u32 kMostNodes = 2'000'000;
   for (size_t i = defers_.size(); i > down_to && is_reachable_; --i) {
     const size_t defer_count = defers_.size();
+    deferred_nodes_ += tree().subtree(defers_[i - 1]).size();
+    if (deferred_nodes_ > kMostNodes) {
+      throw LimitPassed(tree().file->locate(tree().span(defers_[i - 1]).begin),
+                        "deferred code is copied for each way out of its block, and this function has too many copies",
+                        "put the code with the many exits into a function of its own");
+    }
     lower_statement(defers_[i - 1]);
     run_defers(static_cast<u32>(defer_count));
     defers_.resize(defer_count);

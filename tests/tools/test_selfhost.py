@@ -5,6 +5,9 @@ import re
 from pathlib import Path
 
 from common import HELLO, NXC, RISCV, ROOT, ToolTest
+from test_limits import PAST_A_LIMIT, doubling_calls, expect_located_error
+from test_nothing_lost import small_files
+from test_saved_files import FORMS, TEXT_IR, spoiled
 
 STAGE2 = Path(os.environ["NX_STAGE2"]).resolve()
 SOURCE = ROOT / "selfhost/main.nx"
@@ -80,6 +83,34 @@ class CommandLine(SelfhostTest):
             self.stage2(*words, status=2)
         self.assertIn("cannot read `b.nx`", self.stage2("run", "b.nx", status=1).stderr)
         self.assertIn("cannot write `b/c`", self.stage2("build", name, "-o", "b/c", status=1).stderr)
+
+    def test_files_as_people_save_them(self):
+        program = "// naïve\nfunc main() {\n    _ = missing\n}\n"
+        for name, form in FORMS.items():
+            with self.subTest(name):
+                self.assertRegex(self.stage2("check", self.write("a.nx", form(program)), status=1).stderr, "^a.nx:3:")
+                self.stage2("check", self.write("a.nxir", form(TEXT_IR)))
+        for content, line, cause in spoiled(program, "_ ="):
+            message = self.stage2("check", self.write("a.nx", content), status=1).stderr
+            self.assertRegex(message, rf"^a.nx:{line}:\d+: error: .*{cause}")
+
+    def test_limits(self):
+        for name in ("import of a device", "import of a pipe", "huge embed", "huge constant", "nested defers"):
+            with self.subTest(name):
+                expect_located_error(self, STAGE2, PAST_A_LIMIT[name])
+        self.stage2("build", self.write("a.nx", doubling_calls("@inline") + "func main() { _ = f0(1) }"), "-o", "a")
+
+    def test_an_input_is_never_overwritten(self):
+        self.write("a.nx", 'import "b.nx"\n' + HELLO)
+        (self.folder / "link").symlink_to(self.write("b.nx", "// kept"))
+        for output in ("a.nx", "link"):
+            self.assertIn("one of the inputs", self.stage2("build", "a.nx", "-o", output, status=1).stderr)
+        self.assertEqual(self.read("b.nx"), "// kept")
+
+    def test_a_full_disk_leaves_nothing(self):
+        done = self.stage2("build", self.write("a.nx", HELLO), "-o", "a", status=None, preexec_fn=small_files)
+        self.assertNotEqual(done.returncode, 0)
+        self.assertEqual(self.listing(), ["a.nx"])
 
     def test_each_compiler_reads_the_others_text_ir(self):
         name = self.write("a.nx", HELLO)

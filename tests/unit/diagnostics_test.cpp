@@ -119,6 +119,9 @@ std::vector<std::pair<std::string, std::string>> example_texts() {
       {"instantiation-too-deep", "func f<T>(x: T) { f(&x) } func g() { f(1) }"},
       {"instantiation-too-deep", "struct S<T> { next: *S<S<T>> } var s: S<u8>"},
       {"too-many-instances", "func f<T>() { f<*T>(); f<[]T>() } func g() { f<u8>() }"},
+      {"instances-too-large",
+       "func f<T>() { f<*T>(); f<[]T>(); when false { " + repeated("f();", 1000) + "} } func g() { f<u8>() }"},
+      {"too-many-type-parameters", "func f<" + repeated("T{0}, ", 2000) + ">() {}"},
       {"match-too-complex", exponential_match()},
   };
 }
