@@ -45,8 +45,8 @@ std::vector<u8> File::finish(u16 type, u64 entry) && {
   sections_[names].sh_offset = append(section_names_.bytes(), 1);
   sections_[names].sh_size = section_names_.bytes().size();
 
-  const bool is_riscv = target_.arch == Arch::Riscv;
-  const u32 riscv_flags = EF_RISCV_FLOAT_ABI_DOUBLE | (target_.features.has(Feature::RvC) ? EF_RISCV_RVC : 0);
+  const bool is_riscv = arch_ == Arch::Riscv;
+  const u32 riscv_flags = EF_RISCV_FLOAT_ABI_DOUBLE | (features_.has(Feature::RvC) ? EF_RISCV_RVC : 0);
   const Elf64_Ehdr header{.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
                           .e_type = type,
                           .e_machine = static_cast<u16>(is_riscv ? EM_RISCV : EM_X86_64),

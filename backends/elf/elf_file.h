@@ -13,7 +13,8 @@ std::span<const u8> bytes_of(const std::vector<Record>& records) {
 class File {
  public:
   // The header and the segment table are written over the first of the `reserved` zero bytes.
-  File(const Target& target, u64 reserved) : target_(target), bytes_(reserved) {}
+  File(const Object& object, u64 reserved)
+      : arch_(object.target.arch), features_(object.used_features), bytes_(reserved) {}
 
   u8* data() { return bytes_.data(); }
   void add_segment(const Elf64_Phdr& segment) { segments_.push_back(segment); }
@@ -32,7 +33,8 @@ class File {
  private:
   u64 append(std::span<const u8> contents, u64 alignment);
 
-  Target target_;
+  Arch arch_;
+  FeatureSet features_;
   std::vector<u8> bytes_;
   std::vector<Elf64_Phdr> segments_;
   std::vector<Elf64_Shdr> sections_{Elf64_Shdr{}};

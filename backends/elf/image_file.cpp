@@ -80,7 +80,7 @@ void add_debug_sections(ImageFile& image, const Object& object) {
 std::optional<ImageFile> begin_image_file(const Object& object, u64 base, Addresses addresses,
                                           const LinkErrors& errors) {
   const ImageLayout layout = lay_out_image(object, base);
-  ImageFile image{layout, File(object.target, file_offset(layout, layout.file_end))};
+  ImageFile image{layout, File(object, file_offset(layout, layout.file_end))};
   Pool<SymbolId, u64> externs;
   externs.resize(object.symbols.size());
   if (const SymbolId distant =

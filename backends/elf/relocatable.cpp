@@ -42,7 +42,7 @@ u32 relocation_type(Arch arch, RelocationKind kind) {
 
 class RelocatableWriter {
  public:
-  explicit RelocatableWriter(const Object& object) : object_(object), file_(object.target, sizeof(Elf64_Ehdr)) {}
+  explicit RelocatableWriter(const Object& object) : object_(object), file_(object, sizeof(Elf64_Ehdr)) {}
 
   std::vector<u8> write() && {
     add_code_sections();

@@ -66,6 +66,11 @@ class GnuTools(Case):
         self.output_of(NXC, "build", *LINUX, "--cpu", "rv64g", "tests/cases/language/vectors.nx", "-o", self.program)
         self.output_of("qemu-riscv64", "-cpu", "rv64,c=false,zba=false,zbb=false,zbc=false,zbs=false", self.program)
 
+    def test_the_header_admits_compressed_code_from_one_function(self) -> None:
+        source = self.source('@cpu("+c") export func f() {}\n')
+        self.output_of(NXC, "build", *LINUX, "--cpu", "rv64g", source, "--emit", "obj", "-o", self.program)
+        self.assertIn("RVC", self.output_of("riscv64-linux-gnu-readelf", "-h", self.program))
+
     def test_object_follows_the_c_abi(self) -> None:
         self.output_of(NXC, "build", *LINUX, "tests/riscv/abi.nx", "--emit", "obj", "-o", self.folder / "a.o")
         self.assertIn(".text.report", self.output_of("riscv64-linux-gnu-objdump", "-h", self.folder / "a.o"))
