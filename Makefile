@@ -5,7 +5,8 @@ PREFIX ?= /usr/local
 NXC := $(BUILD)/nxc
 CTEST := ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --timeout 1200 --no-tests=error
 
-.PHONY: all configure setup build-tests run test test-full bootstrap lint format docs bench installable install deb clean
+.PHONY: all configure setup build-tests run test test-full bootstrap lint format docs bench
+.PHONY: installable install deb clean
 
 all: configure
 	cmake --build $(BUILD) -j $(JOBS) --target nxc
@@ -46,11 +47,13 @@ lint: setup
 	scripts/lint $(BUILD) $(JOBS)
 
 format:
+	@scripts/setup lint
 	git ls-files '*.c' '*.cpp' '*.cu' '*.cuh' '*.h' | xargs clang-format -i
 	git ls-files '*.cjs' '*.mjs' | xargs node_modules/.bin/prettier --write --log-level warn
 
-# Renews the generated pages.
+# Renews the generated pages, and the tables of the compiler in Nx.
 docs: all
+	@scripts/setup docs
 	$(NXC) ops --markdown > docs/opcodes.md
 	$(NXC) ops --gpu --markdown > docs/gpu-support.md
 	$(NXC) doc --std > docs/std.md

@@ -1,4 +1,5 @@
-// node bench/wasm.mjs NXC [--runs N] [--tiered] FOLDER-OR-FILE...: each program as WebAssembly, beside its C twin from clang.
+// node bench/wasm.mjs NXC [--runs N] [--tiered] FOLDER-OR-FILE...
+// Each program as WebAssembly, beside its C twin from clang.
 // Both run on Node's own WASI: in V8's optimizing tier, as under `nxc run`, or with --tiered as in a browser.
 // A time is the least CPU time from compiling to exiting.
 import { execFileSync, spawnSync } from 'node:child_process';

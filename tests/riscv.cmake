@@ -1,4 +1,4 @@
-# RISC-V under QEMU, on Linux and on bare metal. The encoder's comparison with the GNU assembler is among the unit tests.
+# RISC-V under QEMU, on Linux and on bare metal. A unit test compares the encoder with the GNU assembler.
 
 set(rv_programs tests/cases/language tests/cases/pitfalls tests/cases/intrinsics tests/cases/vectorize)
 set(rv_linux --target riscv64-linux)
@@ -30,5 +30,6 @@ nx_add_test(riscv.tools COMMAND tests/riscv/tools.py $<TARGET_FILE:nxc>)
 nx_add_test(riscv.conform COMMAND nxc conform ${rv_linux} ${rv_crypto})
 nx_add_test(riscv.conform.rv64gc FULL COMMAND nxc conform ${rv_linux} --cpu rv64gc)
 nx_add_test(riscv.nist COMMAND nxc run ${rv_linux} ${rv_crypto} tests/vectors/crypto.nx -- ${rv_data}/crypto)
-nx_add_test(riscv.nist.rv64gc FULL COMMAND nxc run ${rv_linux} --cpu rv64gc tests/vectors/crypto.nx -- ${rv_data}/crypto)
+nx_add_test(riscv.nist.rv64gc FULL COMMAND nxc run ${rv_linux} --cpu rv64gc
+            tests/vectors/crypto.nx -- ${rv_data}/crypto)
 nx_add_test(riscv.quant COMMAND nxc run ${rv_linux} tests/vectors/quant.nx -- ${rv_data}/llm/quant)

@@ -10,7 +10,8 @@ set_target_properties(nxc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_D
 add_library(libnx SHARED libnx/nx.cpp)
 add_library(Nx::libnx ALIAS libnx)
 target_link_libraries(libnx PRIVATE nx_driver)
-target_include_directories(libnx INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/libnx> $<INSTALL_INTERFACE:include>)
+target_include_directories(libnx INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/libnx>
+                                           $<INSTALL_INTERFACE:include>)
 set_target_properties(libnx PROPERTIES OUTPUT_NAME nx VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
                                        PUBLIC_HEADER ${CMAKE_CURRENT_SOURCE_DIR}/libnx/nx.h
                                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
