@@ -40,8 +40,7 @@ class Selector final : public SelectorCore {
 
   // A value as an r/m operand of its own size: the memory of a fusable load, or else its register or spill slot.
   Operand source(ValueId value);
-  // The same, or an immediate of at most 32 bits.
-  Operand source_or_immediate(ValueId value);
+  // A constant of at most 32 bits.
   std::optional<i64> immediate(ValueId value) const {
     const Value& facts = body()[value];
     if (facts.kind != ValueKind::ConstInt || !fits_signed(static_cast<i64>(facts.bits), 32)) return std::nullopt;

@@ -19,11 +19,6 @@ Operand Selector::source(ValueId value) {
   return in_any(reg(value), size);
 }
 
-Operand Selector::source_or_immediate(ValueId value) {
-  const std::optional<i64> number = immediate(value);
-  return number ? imm(*number) : source(value);
-}
-
 // Takes in a constant that is added to the index, or a shift of it, unless the result is in a register anyway.
 void Selector::fold_index(AddressParts& parts) const {
   for (u32 step = 0; step < kMostFoldedSteps; ++step) {

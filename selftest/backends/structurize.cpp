@@ -1,5 +1,6 @@
-// Random reducible graphs: a walk through the structured form visits the blocks that the same choices visit in the
-// graph, with labelled jumps and without. Then named merges, and a chain that must not nest.
+// selftest/backends/structurize.cpp: in random reducible graphs, a walk through the structured form visits the blocks
+// that the same choices visit in the graph, with labelled jumps and without. Then named merges, and a chain that must
+// not nest.
 #include <random>
 
 #include "backends/common/structure.h"

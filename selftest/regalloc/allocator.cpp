@@ -1,4 +1,5 @@
-// Random functions, on machines with few registers, against the checker. An argument sets the number of seeds.
+// selftest/regalloc/allocator.cpp: random functions, on machines with few registers, against the checker.
+// An argument sets the number of seeds.
 #include "selftest/regalloc/random_function.h"
 #include "support/check.h"
 

@@ -1,4 +1,4 @@
-// selftest/regalloc/machines.h: small made-up machines, and ways to allocate for them and look at the result.
+// selftest/regalloc/machines.h: small made-up machines, and ways to build functions for them.
 #pragma once
 
 #include "regalloc/allocator.h"
@@ -24,32 +24,6 @@ constexpr RegSet kCallClobbers = RegSet::of(0xf, 0xf, ~0U);
 
 inline void expect_no_fault(const std::string& fault) {
   expect_that(fault.empty(), ("no " + fault).c_str(), __FILE__, __LINE__);
-}
-
-inline Allocation allocate_and_check(const MachineFunction& function, const RegisterFile& registers,
-                                     AllocationEffort effort = AllocationEffort::Thorough) {
-  expect_no_fault(check_machine_function(function));
-  Arena arena;
-  Allocation allocation;
-  allocate_registers(function, registers, effort, arena, allocation);
-  expect_no_fault(check_allocation(function, registers, allocation));
-  return allocation;
-}
-
-// In the blocks that are not cold and are in at least `depth` loops.
-inline u32 count_hot_edits(const Allocation& allocation, u8 depth) {
-  u32 count = 0;
-  for (const MachineBlockId block : allocation.layout) {
-    if (allocation.blocks[block].loop_depth < depth || allocation.blocks[block].cold) continue;
-    for (const Step step : allocation.steps_of(block)) count += step.is_edit() ? 1 : 0;
-  }
-  return count;
-}
-
-inline VReg add_value(MachineFunction& function, RegKind kind = kInt) {
-  const VReg value = function.new_vreg(kind);
-  function.add(kOp, {operands::def(value)});
-  return value;
 }
 
 inline void end_with_branch(MachineFunction& function, std::initializer_list<MachineBlockId> targets) {
