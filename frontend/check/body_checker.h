@@ -179,6 +179,7 @@ class BodyChecker {
   void report_misuse(NodeId node, const Entity& entity, std::string_view wanted);
   Diagnostic& report_mismatch(NodeId node, SourceTypeId wanted);
   std::string conversion_advice(NodeId node, SourceTypeId wanted);
+  std::string sequence_advice(SourceTypeId type);
   std::string cast_advice(NodeId operand, SourceTypeId to);
   void explain_read_only(Diagnostic& diagnostic, const Place& place);
   static std::string did_you_mean(const NearestName& nearest);

@@ -150,7 +150,7 @@ SourceTypeId BodyChecker::check_index(NodeId node) {
   const SourceTypeId index = check_integer(tree_.child(node, 1), "an index");
   const SourceTypeKind kind = kind_of(type);
   if (kind != Array && kind != Slice && kind != Pointer && kind != Vector) {
-    error(base, kCannotIndex, {type});
+    error(base, kCannotIndex, {type}).with_fix(sequence_advice(type));
     return fail(node);
   }
   return index == kErrorType ? fail(node) : fold_index(node, element_of(type));
@@ -164,7 +164,7 @@ SourceTypeId BodyChecker::check_slice(NodeId node) {
   for (const NodeId bound : tree_.children(node).subspan(1))
     is_sound &= !bound || check_integer(bound, "a slice's bound") != kErrorType;
   if (outer.kind != Array && outer.kind != Slice && outer.kind != Pointer) {
-    error(base, kCannotSlice, {type_of(base)});
+    error(base, kCannotSlice, {type_of(base)}).with_fix(sequence_advice(type_of(base)));
     return fail(node);
   }
   if (outer.kind == Pointer && !tree_.child(node, 2)) {

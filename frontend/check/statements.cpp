@@ -210,7 +210,7 @@ void BodyChecker::check_each_header(NodeId node) {
   const bool is_sequence = kind_of(type) == SourceTypeKind::Array || kind_of(type) == SourceTypeKind::Slice;
   if (!is_sequence) {
     error(subject, kCannotIterate, {type})
-        .with_fix(kind_of(type) == SourceTypeKind::Integer ? "to count, write `0..n`" : "");
+        .with_fix(kind_of(type) == SourceTypeKind::Integer ? "to count, write `0..n`" : sequence_advice(type));
   }
   if (tree_.child(node, 0)) declare_local(tree_.child(node, 0), kI64Type);
   const NodeId element = tree_.child(node, 1);

@@ -118,8 +118,9 @@ void BodyChecker::report_unknown_member(NodeId node, SourceTypeId type, Declarat
   NearestName nearest(tree_.text(node));
   if (owner && program_.declarations[owner].node && checker_.error_count() <= kMostSearches) {
     const SyntaxTree& tree = checker_.tree_of(owner);
-    for (const NodeId member : tree.record_parts(program_.declarations[owner].node).members)
-      nearest.consider(tree.text(member));
+    for (const NodeId member : tree.record_parts(program_.declarations[owner].node).members) {
+      if (&tree == &tree_ || !checker_.is_private(tree.name(member))) nearest.consider(tree.text(member));
+    }
     const std::vector<std::string_view> methods = outcome_methods(program_, type ? type : kErrorType);
     for (const std::string_view method : methods) nearest.consider(method);
     if (methods.empty()) diagnostic.with_note(checker_.name_span(owner), "the type is declared here");
@@ -135,8 +136,8 @@ void BodyChecker::report_unknown_member(NodeId node, SourceTypeId type, Declarat
     diagnostic.with_fix("make a slice first: `a[..].ptr`");
   } else if (has_length && name == known_name("len")) {
     diagnostic.with_fix("`len` is no method: remove the parentheses");
-  } else if (nearest.best() == tree_.text(node)) {
-    diagnostic.with_fix(noun == "field" ? say("to call it, write `{}(...)`", {name}) : "");
+  } else if (owner && noun == "field" && checker_.find_function(owner, name)) {
+    diagnostic.with_fix(say("to call it, write `{}(...)`", {name}));
   } else {
     diagnostic.with_fix(did_you_mean(nearest));
   }
@@ -203,6 +204,13 @@ std::string BodyChecker::conversion_advice(NodeId node, SourceTypeId wanted) {
   if (kind_of(type) == Function && kind_of(wanted) == Function) return "wrap it in a function of that type";
   const bool casts = is_open(type) ? is_number && types_.is_number(wanted) : can_cast(type, wanted);
   return casts ? say("convert it with `as {}`", {wanted}) : "";
+}
+
+// For a value that is no array or slice, where one is needed.
+std::string BodyChecker::sequence_advice(SourceTypeId type) {
+  const DeclarationId owner = types_[types_.pointee_or_itself(type)].declaration;
+  if (owner && checker_.find_function(owner, known_name("items"))) return "write `.items()` after it";
+  return kind_of(type) == SourceTypeKind::Pointer ? "make a slice, as in `p[0..n]`, or load an array with `*p`" : "";
 }
 
 std::string BodyChecker::cast_advice(NodeId operand, SourceTypeId to) {

@@ -104,6 +104,7 @@ class BodyLowerer final : public BodyLoader {
   void declare_local(NodeId declaration, const Operand& value);
   void declare_local(NodeId declaration, const Place& original);
   void lower_assignment(NodeId node);
+  bool assign_in_place(NodeId target, NodeId value);
   void assign_in_memory(NodeId target, NodeId value);
   void assign_lane(NodeId assignment, NodeId target, ValueId value);
   void lower_return(NodeId node);
@@ -169,6 +170,7 @@ class BodyLowerer final : public BodyLoader {
 
   // places.cpp: `place` gives a node's value before its conversion, in a temporary if it has no place of its own.
   Place place(NodeId node);
+  Place lasting_place(NodeId node);
   Place field_place(NodeId node);
   Place field_of(const Place& whole, const Field& field) const;
   Place element_place(NodeId node);
@@ -190,6 +192,7 @@ class BodyLowerer final : public BodyLoader {
   Place stable(const Place& original);
   ValueId pointer_to(Address address) { return builder_->offset(address.pointer, address.offset); }
   ValueId allocate_slot(u32 size, u32 alignment);
+  void keep_slots() { kept_slots_ = used_slots_.size(); }
   void release_slots(size_t down_to);
   Operand load_parts(std::span<const Part> parts, Address address);
   void store_parts(std::span<const Part> parts, Address address, const Operand& value);
@@ -303,6 +306,7 @@ class BodyLowerer final : public BodyLoader {
   Pool<GlobalId, FuncId> global_named_by_;
   std::vector<Slot> used_slots_;
   std::vector<Slot> free_slots_;
+  size_t kept_slots_ = 0;  // so many of the used ones last to the end of their block, and the others for one statement
 
   // Stacks: each user takes its own items off again.
   std::vector<NodeId> defers_;

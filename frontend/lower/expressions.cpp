@@ -27,9 +27,9 @@ Operand BodyLowerer::evaluate(NodeId node) {
   switch (found.conversion) {
     case Conversion::None:
     case Conversion::InPlace: break;
-    case Conversion::ArrayToSlice: return {pointer_to(place(node).address), word(types_[found.type].count)};
+    case Conversion::ArrayToSlice: return {pointer_to(lasting_place(node).address), word(types_[found.type].count)};
     case Conversion::Splat: return Operand(splat(found.converted, unconverted(node)[0]));
-    case Conversion::AddressOf: return Operand(pointer_to(in_memory(place(node)).address));
+    case Conversion::AddressOf: return Operand(pointer_to(lasting_place(node).address));
     case Conversion::Load: return read(stable({found.converted, {}, {unconverted(node)[0]}}));
   }
   return unconverted(node);

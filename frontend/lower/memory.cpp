@@ -12,7 +12,7 @@ constexpr u32 kMostUnrolledStores = 16;
 
 }  // namespace
 
-// A stack slot, until the end of the innermost block.
+// A stack slot, until the end of the statement. `keep_slots` makes it last to the end of the innermost block.
 Place BodyLowerer::temporary(SourceTypeId type) {
   return {type, {}, {allocate_slot(types_[type].size, types_[type].alignment)}, true};
 }

@@ -37,7 +37,7 @@ ValueId BodyLowerer::splat(SourceTypeId type, ValueId lane) {
 ValueId BodyLowerer::lower_unary(NodeId node) {
   const NodeId operand = tree().child(node, 0);
   const TokenKind op = tree()[node].op;
-  if (op == TokenKind::Ampersand) return pointer_to(in_memory(place(operand)).address);
+  if (op == TokenKind::Ampersand) return pointer_to(lasting_place(operand).address);
   const SourceTypeId type = facts(node).type;
   return by_lane(unary_operation(types_, op, types_.lane(type)), shapes_.value_type(type), {scalar(operand)});
 }

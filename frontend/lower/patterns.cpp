@@ -65,6 +65,7 @@ void BodyLowerer::bind_payload(NodeId pattern, const Place& subject) {
 void BodyLowerer::bind(NodeId name, const Place& value) {
   if (tree().kind(name) != NodeKind::Unary) return declare_local(name, value);
   declare_local(tree().child(name, 0), Operand(pointer_to(in_memory(value).address)));
+  keep_slots();
 }
 
 // Goes on where a LetCondition's pattern fits. Gives the subject.

@@ -25,6 +25,14 @@ Place BodyLowerer::place(NodeId node) {
   return made;
 }
 
+// For a pointer that the program gets. If it points to a temporary, that lives to the end of the block.
+Place BodyLowerer::lasting_place(NodeId node) {
+  const size_t slot_count = used_slots_.size();
+  const Place found = in_memory(place(node));
+  if (used_slots_.size() > slot_count) keep_slots();
+  return found;
+}
+
 Place BodyLowerer::field_place(NodeId node) {
   const NodeId base = tree().child(node, 0);
   const SourceType& base_type = types_[facts(base).type];
@@ -57,7 +65,9 @@ Elements BodyLowerer::elements_of(NodeId node) {
 }
 
 Operand BodyLowerer::lower_slice(NodeId node) {
+  const size_t slot_count = used_slots_.size();
   const Elements elements = elements_of(tree().child(node, 0));
+  if (used_slots_.size() > slot_count) keep_slots();
   const NodeId start_node = tree().child(node, 1);
   const NodeId end_node = tree().child(node, 2);
   const ValueId start = start_node ? index_value(start_node) : word(0);

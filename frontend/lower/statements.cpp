@@ -20,6 +20,7 @@ void BodyLowerer::load(FuncId function, Builder& builder) {
   for (const GlobalId global : lowered_.module.globals_named_by(function)) global_named_by_[global] = function;
   used_slots_.clear();
   free_slots_.clear();
+  kept_slots_ = 0;
   is_reachable_ = true;
   deferred_nodes_ = 0;
 
@@ -42,14 +43,18 @@ void BodyLowerer::load(FuncId function, Builder& builder) {
 void BodyLowerer::lower_block(NodeId block) {
   const u32 defer_count = static_cast<u32>(defers_.size());
   const size_t slot_count = used_slots_.size();
+  const size_t outer_kept = kept_slots_;
   const NodeId outer = std::exchange(block_, block);
   for (const NodeId statement : tree().children(block)) {
     if (!is_reachable_) break;
+    const size_t statement_slots = used_slots_.size();
     lower_statement(statement);
+    release_slots(std::max(statement_slots, kept_slots_));
   }
   run_defers(defer_count);
   defers_.resize(defer_count);
   release_slots(slot_count);
+  kept_slots_ = outer_kept;
   block_ = outer;
 }
 
@@ -109,6 +114,7 @@ void BodyLowerer::lower_declaration(NodeId node) {
     return declare_local(node, value ? evaluate(value) : zero_operand(local.type));
   }
   Place slot = temporary(local.type);
+  keep_slots();
   if (value) {
     evaluate_into(slot, value);
   } else {
@@ -133,6 +139,7 @@ void BodyLowerer::declare_local(LocalId id, const Operand& value) {
   } else {
     locals_[id] = hold(local.type, value);
   }
+  if (locals_[id].is_in_memory()) keep_slots();
   show_to_debugger(id);
 }
 
@@ -157,8 +164,28 @@ void BodyLowerer::lower_assignment(NodeId node) {
   write(to, value);
 }
 
+// A literal of values in registers needs no temporary, which might be larger than the stack. False for any other.
+bool BodyLowerer::assign_in_place(NodeId target, NodeId value) {
+  const std::span<const NodeId> parts = tree().children(value);
+  const auto is_split = [&](NodeId part) { return shapes_.is_split(type_of(part)); };
+  if (tree().kind(value) == NodeKind::ArrayRepeat && is_split(parts[0])) {
+    const Operand element = evaluate(parts[0]);
+    write_repeated(place(target), element);
+    return true;
+  }
+  if (tree().kind(value) != NodeKind::StructLiteral || !std::ranges::all_of(parts.subspan(1), is_split)) return false;
+  const std::span<const Field> fields = types_.fields(type_of(value));
+  std::vector<Operand> values;
+  for (const NodeId given : parts.subspan(1)) values.push_back(evaluate(tree().child(given, 0)));
+  const Place to = place(target);
+  if (values.size() < fields.size()) write_zero(to);
+  for (size_t i = 0; i < values.size(); ++i) write(field_of(to, fields[facts(parts[1 + i]).position()]), values[i]);
+  return true;
+}
+
 void BodyLowerer::assign_in_memory(NodeId target, NodeId value) {
   if (facts(value).meaning == Meaning::Constant) return write_constant(place(target), facts(value).constant());
+  if (assign_in_place(target, tree().without_parens(value))) return;
   Place from = place(value);
   if (!from.is_stable && has_call(target)) from = stable(from);
   copy_bytes(place(target).address, from.address, types_[from.type].size);

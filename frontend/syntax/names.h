@@ -12,8 +12,8 @@ using NameId = Id<struct SourceNameTag>;
 
 // Names that are no keywords but mean something in some places. They follow the keywords in every table.
 inline constexpr std::string_view kKnownNames[] = {
-    "_",   "self",   "step", "type",    "test",    "tail",  "main",   "len",     "ptr",   "MIN",
-    "MAX", "unwrap", "or",   "is_some", "is_none", "is_ok", "is_err", "reverse", "never", "append"};
+    "_",      "self", "step",    "type",    "test",  "tail",   "main",    "len",   "ptr",    "MIN",  "MAX",
+    "unwrap", "or",   "is_some", "is_none", "is_ok", "is_err", "reverse", "never", "append", "items"};
 
 inline constexpr u32 kKeywordCount = 0
 #define NX_KEYWORD(name, spelling) +1

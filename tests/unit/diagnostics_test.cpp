@@ -180,6 +180,14 @@ TEST(Diagnostics, ShowTheInstantiationAndTheNearestName) {
   EXPECT_NE(text.find("Fix: did you mean `twice`?"), std::string::npos) << text;
 }
 
+TEST(Diagnostics, PointToTheMethodThatWasMeant) {
+  const Checked checked({.path = "main.nx"},
+                        "import \"std/list.nx\"\nfunc f(list: List<u8>) { _ = list.len; _ = list[0] }");
+  const std::string text = render_diagnostics(checked.diagnostics, checked.sources);
+  EXPECT_NE(text.find("Fix: to call it, write `len(...)`"), std::string::npos) << text;
+  EXPECT_NE(text.find("Fix: write `.items()` after it"), std::string::npos) << text;
+}
+
 TEST(Diagnostics, TranslateTheHabitsOfOtherLanguages) {
   const std::pair<std::string, std::string> examples[] = {
       {"i++", "`+= 1`"},
