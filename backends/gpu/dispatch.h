@@ -31,6 +31,7 @@ struct Language {
   std::string_view name;  // as messages show it
   Form form = Form::Words;
   bool has_f64 = false;
+  bool lanes_drift = false;             // they need not meet again after a branch; see lower/track_lanes.cpp
   bool zeroes_shared = false;           // else each kernel starts by clearing its shared memory
   bool has_stages = false;              // vertex and fragment stages; see stages.h
   std::span<const Spelling> spellings;  // the first that fits wins

@@ -104,6 +104,7 @@ void lower(const Lowering& context, Callees& callees, PreparedKernel& kernel) {
   Optimizer optimizer(context.module, {}, callees);
   return_at_exits(kernel.body);
   number_traps(context.module, kernel.body, kernel.entry.sites);
+  if (context.language.lanes_drift && track_lanes(context, kernel.body)) optimizer.run_pass("promote", kernel.body);
   kernel.body = expand(context, kernel.body);
   optimizer.run_pass("dead-code", kernel.body);
   kernel.regions = find_regions(context, kernel.body);

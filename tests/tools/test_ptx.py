@@ -37,6 +37,14 @@ class Shapes(ToolTest):
         exits = re.findall(r"bra (\$trap\d*)", self.ptx("y[t] = x[x[t]]"))
         self.assertEqual((len(exits), len(set(exits))), (3, 3))
 
+    def test_the_lanes_after_a_loop_are_found_by_a_vote(self):
+        ptx = self.ptx("for i in 0..x[t] { if y[i] == t { break } }\ny[t] = __gpu_lane_mask() as u32")
+        self.assertEqual(ptx.count("activemask"), 1)
+        self.assertLess(ptx.index("activemask"), ptx.index("bra "))
+        self.assertIn("vote.sync.ballot", ptx)
+        self.assertNotIn(".local", ptx)
+        self.assertNotIn("vote", self.ptx("for i in 0..x[t] { if y[i] == t { break } }"))
+
     def test_a_thread_id_needs_no_check_against_the_block(self):
         self.assertNotIn("$trap", self.ptx("y.ptr[0] = table[t]", "table: [64]u32, y: []u32"))
         self.assertIn("$trap", self.ptx("y.ptr[0] = table[t]", "table: [63]u32, y: []u32"))

@@ -221,6 +221,7 @@ const Language& cuda_language() {
   static const Language language{.name = "CUDA C",
                                  .form = Form::Pointers,
                                  .has_f64 = true,
+                                 .lanes_drift = true,
                                  .spellings = table.rows(),
                                  .arms = kCudaArms,
                                  .composed = kCudaComposed,

@@ -12,6 +12,8 @@ struct Lowering {
   const Language& language;
 };
 
+// Returns whether the kernel asks which lanes are active.
+bool track_lanes(const Lowering& context, Body& body);
 Body expand(const Lowering& context, const Body& body);
 std::vector<Region> find_regions(const Lowering& context, Body& body);
 // These two give the regions their bases in the new body.

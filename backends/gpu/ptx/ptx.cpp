@@ -12,10 +12,9 @@
 
 #include "backends/gpu/constant_data.h"
 #include "backends/gpu/lower/lowering.h"
+#include "backends/gpu/ptx/assembler_hints.h"
 #include "backends/gpu/ptx/vector_accesses.h"
 #include "backends/gpu/spelling_table.h"
-#include "ir/analysis/loops.h"
-#include "ir/analysis/pointer_origins.h"
 #include "ir/op_info.h"
 
 namespace nx::gpu {
@@ -66,41 +65,6 @@ std::string entry_name(std::string name, KernelId id, std::set<std::string>& tak
                                                                           : fmt::format("k{}${}", id.index, name);
 }
 
-// ptxas 13.0 unrolls `while p != start + 36` by more turns than it has, and then runs past its end.
-bool ends_at_equality(const Body& body, const LoopForest& loops, LoopId loop) {
-  return std::ranges::any_of(loops.blocks(loop), [&](BlockId block) {
-    const Instr& last = body[body.terminator(block)];
-    const Instr* test = last.op == Op::BrCond ? body.definition(last.inline_operands[0]) : nullptr;
-    return test != nullptr && (test->op == Op::Eq || test->op == Op::Ne) &&
-           std::ranges::any_of(body.successors(block), [&](BlockId next) { return !loops.contains(loop, next); });
-  });
-}
-
-// The assembler moves no load above a check, and a store waits for its value. So a store goes after the checks and the
-// loads of read-only memory that follow it, and those loads are then under way together.
-std::vector<InstrId> with_stores_postponed(const PreparedKernel& kernel,
-                                           const SideTable<ValueId, PointerOrigin>& origins, BlockId block) {
-  constexpr size_t kMostPostponed = 8;
-  const Body& body = kernel.body;
-  const auto may_pass_stores = [&](const Instr& instr) {
-    if (instr.op != Op::Load)
-      return instr.op == Op::Check || (op_info(instr.op).effects == 0 && !is_terminator(instr.op));
-    const Region* region = kernel.region_at(origins[instr.inline_operands[0]].base);
-    return region != nullptr && !region->is_writable;
-  };
-  std::vector<InstrId> order;
-  std::vector<InstrId> stores;
-  for (const InstrId id : body.instrs_in(block)) {
-    const bool is_store = body[id].op == Op::Store;
-    if (is_store ? stores.size() == kMostPostponed : !may_pass_stores(body[id])) {
-      order.insert(order.end(), stores.begin(), stores.end());
-      stores.clear();
-    }
-    (is_store ? stores : order).push_back(id);
-  }
-  return order;
-}
-
 class PtxKernel {
  public:
   PtxKernel(const PreparedKernel& kernel, const LinkErrors& errors)
@@ -127,7 +91,7 @@ class PtxKernel {
         "%nr<{4}>;\n"
         "  .reg .b64 %d<{4}>, %nd<{4}>, %a<{4}>;\n{5}{6}{7}}}\n",
         constants(), kernel_.entry.name, params_, fmt::join(source_.threads, ", "), roots_.size(), kPtxScratch,
-        variables_, code_, wants_registers() ? ".minnctapersm 1\n" : "");
+        variables_, code_, has_many_loads_in_a_loop(body_, loops_, origins_) ? ".minnctapersm 1\n" : "");
   }
 
  private:
@@ -377,17 +341,6 @@ class PtxKernel {
         put("ld.param.u32 %w{}, [$arguments+{}]", axis, grid_offset(source_) + offsetof(GridRecord, first) + 4 * axis);
       put("call $report, (%wide, {}, %index, %w0, %w1, %w2); exit", site);
     }
-  }
-
-  // By itself the assembler saves registers, and for that makes a loop's loads wait for each other.
-  bool wants_registers() const {
-    constexpr size_t kManyLoads = 16;
-    return std::ranges::any_of(order_.blocks(), [&](BlockId block) {
-      size_t loads = 0;
-      for (const InstrId id : body_.instrs_in(block))
-        loads += body_[id].op == Op::Load && origins_[body_.operand(id, 0)].space == AddressSpace::Global ? 1 : 0;
-      return loops_.loop_of(block) && loads > kManyLoads;
-    });
   }
 
   const PreparedKernel& kernel_;

@@ -289,6 +289,7 @@ const Language& ptx_language() {
   static const Language language{.name = "PTX",
                                  .form = Form::Pointers,
                                  .has_f64 = true,
+                                 .lanes_drift = true,
                                  .spellings = table.rows(),
                                  .arms = kPtxArms,
                                  .composed = kPtxComposed};
