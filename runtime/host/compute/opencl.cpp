@@ -59,7 +59,10 @@ class OpenClDriver final : public Driver {
   }
 
   // A kernel's argument is a whole buffer.
-  Limits limits() const override { return {.blocks = {INT32_MAX, 65535, 65535}, .binding_alignment = u64{1} << 63}; }
+  // Offsets and lengths in the OpenCL C have 32 bits.
+  Limits limits() const override {
+    return {.blocks = {INT32_MAX, 65535, 65535}, .binding_alignment = u64{1} << 63, .largest_binding = UINT32_MAX};
+  }
   Problem allocate(u64 size, Buffer& buffer) override {
     int result = 0;
     buffer = api_.create_buffer(context_, kClReadWrite, size, nullptr, &result);

@@ -47,7 +47,9 @@ bool Context::open_queue() {
                                       .queueFamilyIndex = adapter_.queue_family,
                                       .queueCount = 1,
                                       .pQueuePriorities = &priority};
-  const VkPhysicalDeviceFeatures features{.shaderFloat64 = adapter_.has_f64};
+  // Unless it is robust, SwiftShader loads from a constant index even where no thread gets there.
+  const VkPhysicalDeviceFeatures features{.robustBufferAccess = adapter_.type == VK_PHYSICAL_DEVICE_TYPE_CPU,
+                                          .shaderFloat64 = adapter_.has_f64};
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                 .queueCreateInfoCount = 1,
                                 .pQueueCreateInfos = &queue,
