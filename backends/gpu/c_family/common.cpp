@@ -122,7 +122,28 @@ std::string CEmitter::thread_index(const std::array<std::string_view, 3>& ids) c
   return fmt::format("  const u32 nx_index = ({} * {}u + {}) * {}u + {};\n", ids[2], y, ids[1], x, ids[0]);
 }
 
-std::string CEmitter::place(const Instr& gep) const { return fmt::format("{}[{}]", operand(gep, 0), operand(gep, 1)); }
+// A thread that carries on after a failed check may have any index. A constant one is within its array already.
+std::string CEmitter::place(const Instr& gep) const {
+  const Region& region = *kernel().region_at(gep.inline_operands[0]);
+  const bool is_slice = region.space == AddressSpace::Global;
+  if (!carries_on() || (!is_slice && kernel().body.is_constant(gep.inline_operands[1])))
+    return fmt::format("{}[{}]", name_of(region), operand(gep, 1));
+  const std::string last = is_slice ? "nx_last_" + name_of(region) : word_literal(region.bytes / 4 - 1);
+  return fmt::format("{}[min({}, {})]", name_of(region), operand(gep, 1), last);
+}
+
+// The buffer of an empty slice has a word too.
+std::string CEmitter::slice_ends() const {
+  std::string text;
+  size_t position = 0;
+  for (const KernelParam& param : source_kernel().params) {
+    if (!param.is_slice || !carries_on()) continue;
+    text += fmt::format("  const u32 nx_last_{} = (max({}[{}] * {}u, 1u) - 1u) / 4u;\n",
+                        name_of(kernel().regions[++position]), name_of(kernel().regions[0]),
+                        (param.offset + kSliceLenOffset) / 4, param.element_size);
+  }
+  return text;
+}
 
 std::string CEmitter::constant_words(const Region& region) const {
   std::vector<std::string> words;

@@ -18,6 +18,7 @@ constexpr Syntax c_syntax(std::string_view any_thread) {
           .case_separator = ": case ",
           .deepest_nesting = 240,
           .any_thread = any_thread,
+          .safe_divisor = "max({}, 1u)",
           .name_prefix = "k_"};
 }
 
@@ -39,6 +40,7 @@ class CEmitter : public TextEmitter {
 
   // For Form::Words.
   std::string place(const Instr& gep) const;
+  std::string slice_ends() const;  // the declarations that `place` needs
   std::string constant_words(const Region& region) const;
 };
 

@@ -131,7 +131,7 @@ class MetalEmitter : public CEmitter {
         "{}// Threads per threadgroup: {}.\nkernel void {}(\n{}    uint3 nx_block [[threadgroup_position_in_grid]],\n"
         "    uint3 nx_thread [[thread_position_in_threadgroup]],\n    uint nx_index [[thread_index_in_threadgroup]]) "
         "{{\n{}",
-        constants, fmt::join(source_kernel().threads, ", "), kernel().entry.name, params, inside);
+        constants, fmt::join(source_kernel().threads, ", "), kernel().entry.name, params, inside + slice_ends());
   }
 
   std::string open_module(std::span<const EntryPoint> /*entries*/, std::string_view /*code*/) override {

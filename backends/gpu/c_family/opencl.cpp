@@ -125,7 +125,7 @@ class OpenClEmitter : public CEmitter {
     return fmt::format(
         "{}kernel __attribute__((reqd_work_group_size({}))) void {}({}) {{\n{}"
         "  const uint3 nx_block = (uint3)(get_group_id(0), get_group_id(1), get_group_id(2));\n{}",
-        constants, fmt::join(source_kernel().threads, ", "), kernel().entry.name, params, inside,
+        constants, fmt::join(source_kernel().threads, ", "), kernel().entry.name, params, inside + slice_ends(),
         thread_index({"get_local_id(0)", "get_local_id(1)", "get_local_id(2)"}));
   }
 

@@ -19,6 +19,8 @@ struct Syntax {
   u32 deepest_nesting = 0;
   // For a language whose barriers must be provably uniform: a call that tells all threads whether any has `{}`.
   std::string_view any_thread;
+  // For such a language in which a division by zero may do harm: what to divide by in place of `{}`.
+  std::string_view safe_divisor;
   std::string_view name_prefix;  // for a language with too many names to list
 };
 
@@ -58,6 +60,7 @@ class TextEmitter {
   const Module& module() const { return errors_.module; }
   const Language& language() const { return language_; }
   const PreparedKernel& kernel() const { return *kernel_; }
+  bool carries_on() const { return outline_.carries_on; }
 
  private:
   struct ValueText {
@@ -74,6 +77,7 @@ class TextEmitter {
   void plan_block(BlockId block, u32 position, u32 scope_end, u32 terminator_position);
   std::string text_of(ValueId id, bool is_delimited = true) const;
   std::string spell(const Spelling& spelling, const Instr& instr);
+  std::string stand_in_for_last_operand(const Instr& instr);
   void emit_instr(const Instr& instr);
   void emit_arguments(BlockId block);
   bool is_guarded(const Instr& instr) const;

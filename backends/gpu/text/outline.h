@@ -26,6 +26,7 @@ struct Outline {
   Structure statements;  // with single exits
   std::vector<Step> steps;
   // A thread that fails a check goes on to the barriers. It writes no global memory, and leaves loops without one.
+  // Its indices and divisors must be made harmless, but valid ones must stay, since they may steer it to a barrier.
   bool carries_on = false;
   std::vector<u32> barriers_before;  // each statement
 

@@ -144,23 +144,33 @@ std::string TextEmitter::spell(const Spelling& spelling, const Instr& instr) {
   return text;
 }
 
+// Empty if the operand may stand as it is.
+std::string TextEmitter::stand_in_for_last_operand(const Instr& instr) {
+  const Body& body = kernel_->body;
+  const std::span<const ValueId> operands = body.operands(instr);
+  if (operands.empty() || instr.result_count == 0) return "";
+  const ValueId last = operands.back();
+  const std::optional<i64> known = body.integer_constant(last);
+  const bool divides = has_effect(instr.op, effects::kPartial);
+  if (divides && known.value_or(0) == 0 && outline_.carries_on && !syntax_.safe_divisor.empty())
+    return fmt::format(fmt::runtime(syntax_.safe_divisor), text_of(last));
+  // A compiler computes constant expressions itself, and refuses those that divide by zero or overflow.
+  const bool are_constant = body.type_of(operands[0]) != kPtr &&
+                            std::ranges::all_of(operands, [&](ValueId id) { return body.is_constant(id); });
+  return are_constant || (divides && known == 0) ? bind(body.type_of(last), text_of(last)) : "";
+}
+
 void TextEmitter::emit_instr(const Instr& instr) {
   const Body& body = kernel_->body;
   const std::optional<const Spelling*> spelling = dispatch(language_, body, instr, errors_);
   has_failed_ |= !spelling;
   if (has_failed_) return;
 
-  // A compiler computes constant expressions itself, and refuses those that divide by zero or overflow.
-  const std::span<const ValueId> operands = body.operands(instr);
-  const auto is_constant = [&](ValueId id) { return body.is_constant(id); };
-  const bool hides_constant =
-      !operands.empty() && body.type_of(operands.front()) != kPtr && instr.result_count > 0 &&
-      (std::ranges::all_of(operands, is_constant) ||
-       (has_effect(instr.op, effects::kPartial) && body.integer_constant(operands.back()) == 0));
-  if (hides_constant)
-    values_[operands.back().index].text = bind(body.type_of(operands.back()), text_of(operands.back()));
+  std::string stand_in = stand_in_for_last_operand(instr);
+  std::string* last = stand_in.empty() ? nullptr : &values_[body.operands(instr).back().index].text;
+  if (last != nullptr) last->swap(stand_in);
   const std::string text = *spelling != nullptr ? spell(**spelling, instr) : arm(instr);
-  if (hides_constant) values_[operands.back().index].text.clear();
+  if (last != nullptr) last->swap(stand_in);
 
   ValueText* result = instr.result_count > 0 ? &values_[instr.result.index] : nullptr;
   if (result != nullptr && result->is_inlined) {
