@@ -2,11 +2,14 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
+FUZZ ?= source format ir lsp
+FUZZ_SECONDS ?= 600
 NXC := $(BUILD)/nxc
-CTEST := ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --timeout 1200 --no-tests=error
+CTEST_OPTIONS := -j $(JOBS) --output-on-failure --timeout 1200 --no-tests=error
+CTEST := ctest --test-dir $(BUILD) $(CTEST_OPTIONS)
 
 .PHONY: all configure setup build-tests run test test-full bootstrap lint format docs bench
-.PHONY: installable install deb clean
+.PHONY: configure-address configure-thread test-address test-thread fuzz installable install deb clean
 
 all: configure
 	cmake --build $(BUILD) -j $(JOBS) --target nxc
@@ -37,6 +40,25 @@ test: build-tests
 test-full: build-tests
 	@scripts/setup full
 	$(CTEST)
+	$(MAKE) test-address test-thread
+	$(MAKE) fuzz FUZZ_SECONDS=120
+
+# Builds with sanitizers, beside the ordinary one; docs/testing.md explains.
+configure-address configure-thread: configure-%: setup
+	@scripts/setup sanitize
+	cmake -S . -B $(BUILD)-$* -G Ninja -DNX_TESTS=ON -DNX_SANITIZE=$* -DCMAKE_CXX_COMPILER=clang++
+
+test-address: configure-address
+	cmake --build $(BUILD)-address -j $(JOBS)
+	scripts/test-sanitized $(BUILD)-address $(CTEST_OPTIONS) --label-exclude full
+
+test-thread: configure-thread
+	cmake --build $(BUILD)-thread -j $(JOBS) --target nxc libnx
+	scripts/test-sanitized $(BUILD)-thread $(CTEST_OPTIONS) --tests-regex '^tools[.]threads$$'
+
+fuzz: configure-address
+	cmake --build $(BUILD)-address -j $(JOBS) --target fuzzer
+	scripts/fuzz $(BUILD)-address $(FUZZ_SECONDS) $(FUZZ)
 
 # Builds the compiler in Nx three times; docs/selfhost.md explains.
 bootstrap: all

@@ -28,6 +28,10 @@ nx_add_test(std.floats.million FULL COMMAND nxc run -l m tests/oracles/floats.nx
 nx_add_test(std.math COMMAND nxc run -l mpfr tests/oracles/math.nx -- 20000)
 nx_add_test(std.math.million FULL COMMAND nxc run -l mpfr tests/oracles/math.nx)
 
+if(NX_SANITIZE)
+  nx_skip_std_test(std.constant_time "valgrind cannot run a program that has a sanitizer")
+  return()
+endif()
 enable_language(C)
 add_library(nx_secrets SHARED ${CMAKE_CURRENT_LIST_DIR}/oracles/secrets.c)
 set(check valgrind -q $<TARGET_FILE:nxc> run -L $<TARGET_FILE_DIR:nx_secrets> -l nx_secrets

@@ -2,14 +2,14 @@
 
 function(nx_add_tool_test name tests)
   nx_add_test(tools.${name} ${ARGN} COMMAND python3 -B -m unittest ${tests})
-  set(environment NXC=$<TARGET_FILE:nxc> PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tools)
+  set(environment NXC=$<TARGET_FILE:nxc> PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tools NX_SANITIZE=${NX_SANITIZE})
   if(ARGN STREQUAL FULL)
     list(APPEND environment NX_TEST_FULL=1)
   endif()
   set_tests_properties(tools.${name} PROPERTIES ENVIRONMENT "${environment}")
 endfunction()
 
-foreach(topic command_line saved_files limits nothing_lost safe_output format linking abi debugger docs llama)
+foreach(topic command_line saved_files limits nothing_lost safe_output threads format linking abi debugger docs llama)
   nx_add_tool_test(${topic} test_${topic})
 endforeach()
 nx_add_tool_test(installed test_packages.Installed)

@@ -10,6 +10,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 NXC = Path(os.environ["NXC"]).resolve()
 IS_FULL = os.environ.get("NX_TEST_FULL") == "1"
+SANITIZER = os.environ.get("NX_SANITIZE", "")
+# A program that uses a sanitized libnx brings the sanitizer's runtime.
+LIBNX_CC = ["clang", f"-fsanitize={SANITIZER}", "-fsanitize-link-c++-runtime", "-lstdc++"] if SANITIZER else ["gcc"]
 HELLO = 'func main() { println("hello") }\n'
 STRICT_C = ["-Wall", "-Wextra", "-Werror"]
 RISCV = ["--target", "riscv64-linux"]
@@ -67,3 +70,8 @@ class ToolTest(unittest.TestCase):
         answers = re.split(r"Content-Length: \d+\s+", self.nxc("lsp", input=framed, **options).stdout)[1:]
         notices = [json.loads(answer).get("params", {}) for answer in answers]
         return [notice["diagnostics"] for notice in notices if notice.get("uri") == uri][-1]
+
+    def compile_with_libnx(self, source):
+        folder = NXC.parent
+        self.quiet(*LIBNX_CC, *STRICT_C, source, f"-I{ROOT}/tools/libnx", f"-L{folder}", f"-Wl,-rpath,{folder}",
+                   "-lnx", "-pthread", "-o", "user")

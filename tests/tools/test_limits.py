@@ -3,10 +3,9 @@ import os
 import resource
 from typing import NamedTuple
 
-from common import GPU_LANGUAGES, HELLO, NXC, ToolTest
+from common import GPU_LANGUAGES, HELLO, NXC, SANITIZER, ToolTest
 
 # A sanitizer reserves terabytes for its shadow memory.
-IS_SANITIZED = b"san_init" in NXC.read_bytes()
 MANY = 100_000
 HUGE = 2_000_000_000
 JS_MODULE = ("--target", "wasm32-none", "--emit", "header")
@@ -79,7 +78,7 @@ PAST_A_LIMIT = {
 
 
 def in_2_gib():
-    if not IS_SANITIZED:
+    if not SANITIZER:  # it reserves terabytes of addresses
         resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
 
 

@@ -1,5 +1,5 @@
 """Objects, shared libraries, headers, executables with C libraries, and libnx."""
-from common import NXC, QEMU, RISCV, ROOT, STRICT_C, ToolTest
+from common import QEMU, RISCV, ROOT, STRICT_C, ToolTest
 
 LIBRARY = ROOT / "tests/tools/library.nx"
 
@@ -183,20 +183,10 @@ func main() -> i64 {
 
 
 class Examples(ToolTest):
-    def compile_with_libnx(self, source):
-        folder = NXC.parent
-        self.quiet("gcc", *STRICT_C, source, f"-I{ROOT}/tools/libnx", f"-L{folder}", f"-Wl,-rpath,{folder}", "-lnx",
-                   "-pthread", "-o", "user")
-
     def test_jit(self):
         self.compile_with_libnx(ROOT / "examples/interop/jit.c")
         self.assertEqual(self.quiet("./user", "x * x + 1.0"), "f(0) = 1\nf(1) = 2\nf(2) = 5\nf(3) = 10\n")
         self.assertIn("error", self.call("./user", "y", status=1).stderr)
-
-    def test_libnx_on_several_threads(self):
-        self.nxc("build", self.write("a.nx", "export func seven() -> i64 { return 7 }"), "--emit", "ir", "-o", "a.nxir")
-        self.compile_with_libnx(ROOT / "tests/tools/libnx_user.c")
-        self.assertEqual(self.quiet("./user", self.read("a.nxir")), "all is well\n")
 
     def test_numpy(self):
         self.nxc("build", ROOT / "examples/interop/kernels.nx", "--emit", "shared")

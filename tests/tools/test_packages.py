@@ -2,7 +2,7 @@
 import hashlib
 import shutil
 
-from common import NXC, ROOT, ToolTest
+from common import LIBNX_CC, NXC, ROOT, ToolTest
 
 KERNEL = 'import "factor.nx"\nexport func scale(x: i64) -> i64 { return FACTOR * x }\n'
 USER = '#include "kernel.h"\nint main(void) { return (int)scale(7); }\n'
@@ -34,7 +34,7 @@ class PackageTest(ToolTest):
         self.check_project("find_package(Nx REQUIRED)", f"-DCMAKE_PREFIX_PATH={prefix}")
         flags = self.call("pkg-config", "--cflags", "--libs", "libnx",
                           env={"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"})
-        self.quiet("gcc", prefix / "share/doc/nxc/examples/interop/jit.c", *flags.stdout.split(), "-o", "jit")
+        self.quiet(*LIBNX_CC, prefix / "share/doc/nxc/examples/interop/jit.c", *flags.stdout.split(), "-o", "jit")
         self.assertIn("f(3) = 6", self.call("./jit", "x + x", env={"LD_LIBRARY_PATH": f"{prefix}/lib"}).stdout)
         self.assertIn("nxc build", (prefix / "share/man/man1/nxc.1").read_text())
         self.assertNotIn(str(ROOT), self.quiet("readelf", "-d", prefix / "bin/nxc"))

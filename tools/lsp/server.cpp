@@ -55,7 +55,8 @@ void apply_change(std::string& text, const Json& change) {
 
 class Server {
  public:
-  Server(std::ostream& out, const Options& options) : out_(out), workspace_(options) {}
+  Server(std::ostream& out, const Options& options, const FileReader& read_saved)
+      : out_(out), workspace_(options, read_saved) {}
 
   int run(std::istream& in) {
     while (const std::optional<Json> message = read_message(in)) {
@@ -156,6 +157,8 @@ class Server {
 
 }  // namespace
 
-int serve(std::istream& in, std::ostream& out, const Options& options) { return Server(out, options).run(in); }
+int serve(std::istream& in, std::ostream& out, const Options& options, const FileReader& read_saved) {
+  return Server(out, options, read_saved).run(in);
+}
 
 }  // namespace nx::lsp

@@ -44,7 +44,7 @@ FileContents Workspace::read_file(const std::string& path) {
     return {FileContents::Status::Read, *stand_in_.second, normal};
   const auto open = documents.find(normal);
   if (open != documents.end()) return {FileContents::Status::Read, open->second.text, normal};
-  return DiskSources().read_file(path);
+  return read_saved_(path);
 }
 
 void Workspace::note_change(const std::string& path) {

@@ -6,6 +6,7 @@
 #include "driver/compilation.h"
 #include "driver/files.h"
 #include "tools/lsp/analysis.h"
+#include "tools/lsp/server.h"
 
 namespace nx::lsp {
 
@@ -20,7 +21,7 @@ std::string normal_path(const std::string& path);
 
 class Workspace : public SourceProvider {
  public:
-  explicit Workspace(Options options) : options(std::move(options)) {}
+  Workspace(Options options, FileReader read_saved) : options(std::move(options)), read_saved_(std::move(read_saved)) {}
 
   FileContents read_file(const std::string& path) override;
   FileContents read_std(const std::string& path) override { return DiskSources().read_std(path); }
@@ -43,6 +44,7 @@ class Workspace : public SourceProvider {
   std::map<std::string, Document> documents;  // by normal path
 
  private:
+  FileReader read_saved_;
   std::pair<std::string, const std::string*> stand_in_;
 };
 
