@@ -61,7 +61,7 @@ void TypeEntries::write_number(TypeId id) {
   begin(DwarfTag::Base, id);
   if (!type.name) {
     std::string name(type_name(TypeId(static_cast<u32>(type.kind))));
-    if (type.is_unsigned && type.kind != TypeKind::Bool) name[0] = 'u';
+    if (type.is_unsigned && name.starts_with('i')) name[0] = 'u';
     out_.text(DwarfAttribute::Name, name);
   }
   out_.number(DwarfAttribute::Encoding, encoding_of(type));
@@ -107,7 +107,7 @@ void TypeEntries::write_enum(TypeId id) {
   out_.end_with_children();
   for (const StructField& variant : items_in(module_.fields, module_.types[id].fields)) {
     out_.begin(DwarfTag::Enumerator);
-    out_.text(DwarfAttribute::Name, module_.names[variant.name]);
+    if (variant.name) out_.text(DwarfAttribute::Name, module_.names[variant.name]);
     out_.signed_number(DwarfAttribute::ConstantValue, variant.value);
     out_.end();
   }

@@ -15,14 +15,17 @@ using BindingsJson = nlohmann::ordered_json;
 
 // Ahead of the description, which costs far more for each part.
 void check_describable(const Module& module, TypeId id, TypeWalk& walk) {
+  if (!id) return;
   const TypeWalk::Step step(walk);
   const Type& type = module.types[id];
-  if (type.kind == TypeKind::Slice || type.kind == TypeKind::Array) check_describable(module, type.element, walk);
+  if (type.kind == TypeKind::Slice || type.kind == TypeKind::Array || type.kind == TypeKind::Enum)
+    check_describable(module, type.element, walk);
   if (type.kind != TypeKind::Struct && type.kind != TypeKind::Union) return;
   for (const StructField& field : items_in(module.fields, type.fields)) check_describable(module, field.type, walk);
 }
 
 BindingsJson describe_gpu_type(const Module& module, TypeId id) {
+  if (!id) return nullptr;  // text IR may leave types out
   const Type& type = module.types[id];
   switch (type.kind) {
     case TypeKind::Slice: return describe_gpu_type(module, type.element);

@@ -4,6 +4,7 @@
 
 #include "ir/eval/eval.h"
 #include "ir/op_info.h"
+#include "ir/text/module_rules.h"
 #include "ir/text/parser.h"
 #include "ir/text/spelling.h"
 #include "ir/trap.h"
@@ -43,9 +44,17 @@ class BodyParser {
       const Span span = flaw->instr ? instr_spans_[flaw->instr] : flaw->block ? block_spans_[flaw->block] : start;
       in_.fail(span, messages::kIrInvalid, flaw->text);
     }
+    if (!in_.has_failed() && module_.target.arch == Arch::Gpu) check_for_gpu();
   }
 
  private:
+  void check_for_gpu() {
+    for (const InstrId id : body_.instr_ids()) {
+      const std::string flaw = gpu_instruction_flaw(module_, body_, id);
+      if (!flaw.empty()) in_.fail(instr_spans_[id], messages::kIrInvalid, flaw);
+    }
+  }
+
   void parse_site() {
     const u32 next = body_.inline_site_ids().size();
     in_.number(next, next);

@@ -4,6 +4,7 @@
 
 #include "ir/builder.h"
 #include "ir/target/board.h"
+#include "ir/text/module_rules.h"
 #include "ir/text/parser.h"
 #include "ir/text/spelling.h"
 #include "ir/text/text.h"
@@ -85,6 +86,7 @@ class ModuleParser {
     in_.move_to(start);
     while (!in_.at_end()) parse_declaration();
     if (!in_.has_failed()) check_routines();
+    if (!in_.has_failed()) check_types_and_kernels();
     bodies_.resize(module_.functions.size());
     for (const PendingBody& pending : pending_) {
       if (in_.has_failed()) break;
@@ -92,6 +94,7 @@ class ModuleParser {
       parse_body(parser_, pending.function, pending.params, bodies_[pending.function]);
       if (!in_.has_failed()) record_references(module_, bodies_[pending.function]);
     }
+    if (!in_.has_failed() && module_.target.arch == Arch::Gpu) refuse_recursion();
     return !in_.has_failed();
   }
 
@@ -153,6 +156,7 @@ class ModuleParser {
 
   void collect_name() {
     if (in_.accept("func")) {
+      function_spans_.add(in_.peek().span);
       declare(TokenKind::Function, module_.functions, parser_.functions);
     } else if (in_.accept("global")) {
       declare(TokenKind::Global, module_.globals, parser_.globals);
@@ -160,6 +164,7 @@ class ModuleParser {
       in_.number(module_.files.size(), module_.files.size());
       module_.files.add(in_.expect(TokenKind::String, "a path").text);
     } else if (in_.accept("type")) {
+      type_spans_.push_back(in_.peek().span);
       in_.number(module_.types.size(), module_.types.size());
       module_.types.add();
     }
@@ -248,9 +253,10 @@ class ModuleParser {
   }
 
   void parse_kernel() {
+    kernel_spans_.add(in_.peek().span);
     Kernel kernel{parser_.function_name()};
     for (u32& count : kernel.threads) count = static_cast<u32>(in_.number(1, kMostBlockThreads));
-    kernel.argument_bytes = size_attribute();
+    if (in_.accept_attribute("size")) kernel.argument_bytes = static_cast<u32>(in_.number(0, kMostArgumentBytes));
     for (in_.end_line(); in_.accept("param"); in_.end_line()) {
       KernelParam& param = kernel.params.emplace_back();
       param.offset = static_cast<u32>(in_.number(0, kernel.argument_bytes));
@@ -259,6 +265,7 @@ class ModuleParser {
       param.is_written = param.is_slice && !in_.accept("const");
       param.source_type = type_attribute("type");
       param.name = name_attribute();
+      if (!param.name) param.name = module_.add_name(fmt::format("p{}", kernel.params.size() - 1));
     }
     if (in_.accept("stage")) parse_stage(kernel.interface);
     module_.kernels.add(std::move(kernel));
@@ -303,6 +310,21 @@ class ModuleParser {
     }
   }
 
+  void check_types_and_kernels() {
+    if (const TypeId type = find_type_that_holds_itself(module_)) {
+      in_.fail(type_spans_[type.index - kValueTypeCount], messages::kIrInvalid, "this type holds itself");
+    }
+    for (const KernelId id : module_.kernels.ids()) {
+      const std::string flaw = kernel_flaw(module_, module_.kernels[id]);
+      if (!flaw.empty()) in_.fail(kernel_spans_[id], messages::kIrInvalid, flaw);
+    }
+  }
+
+  void refuse_recursion() {
+    const FuncId id = find_recursive_function(module_);
+    if (id) in_.fail(function_spans_[id], messages::kIrInvalid, "a function for a GPU cannot reach itself");
+  }
+
   void parse_function() {
     const Span span = in_.peek().span;
     PendingBody pending{parser_.function_name()};
@@ -340,6 +362,9 @@ class ModuleParser {
   Pool<FuncId, Body>& bodies_;
   std::vector<PendingBody> pending_;
   std::array<Span, std::size(kRoutineNames)> routine_spans_;
+  std::vector<Span> type_spans_;  // of the source types
+  Pool<FuncId, Span> function_spans_;
+  Pool<KernelId, Span> kernel_spans_;
 };
 
 }  // namespace

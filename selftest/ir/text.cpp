@@ -70,7 +70,49 @@ constexpr Damage kDamages[] = {
     {"routine start", "routine trap", "the signature (i64)"},
     {"at 1:4:5", "at 2:4:5", "unknown file `2`"},
     {"hello\\0A\"", "hello", "does not end on its line"},
+    {"field 8 type=66", "field 8 type=65", "t.nxir:6:6: error: this type holds itself"},
+    {"66 ptr", "66 array", "this type holds itself"},
 };
+
+constexpr std::string_view kKernelSample = R"(nxir 1
+target "gpu" features=""
+kernel @fill 64 1 1 size=16
+  param 0 slice size=4 name="items"
+func @other(ptr) extern
+
+func @clear(%0: ptr) {
+b0:
+  store %0, i32 0
+  return
+}
+
+func @fill(%0: ptr, %1: ptr) export {
+b0:
+  call @clear(%1)
+  return
+}
+)";
+
+constexpr Damage kKernelDamages[] = {
+    {"64 1 1", "64 64 1", "t.nxir:3:8: error: a block has at most 1024 threads"},
+    {"size=16", "size=8", "must lie in the block"},
+    {"size=16", "size=5000", "from 0 to 4096"},
+    {" slice size=4", "", "one for each slice"},
+    {"kernel @fill 64 1 1 size=16\n  param 0 slice size=4 name=\"items\"", "kernel @other 1 1 1", "needs a body"},
+    {"call @clear", "call @other", "cannot call an `extern`"},
+    {"i32 0", "i32x4 [0]", "no vectors"},
+    {"i32 0", "@fill", "no pointers to functions"},
+    {"store %0, i32 0", "call @fill(%0, %0)", "cannot reach itself"},
+    {" name=\"items\"", "", "name=\"p0\""},
+};
+
+void expect_outcomes(const std::string& sample, std::span<const Damage> damages) {
+  for (const Damage& damage : damages) {
+    const std::string error = reprinted(replaced(sample, damage.old, damage.replacement));
+    if (error.find(damage.error) == std::string::npos) fmt::print(stderr, "wanted {}, got {}", damage.error, error);
+    NX_EXPECT(error.find(damage.error) != std::string::npos);
+  }
+}
 
 }  // namespace
 }  // namespace nx
@@ -85,11 +127,9 @@ int main() {
   NX_EXPECT(reprinted("\xEF\xBB\xBF// note\n" + replaced(sample, "\n", "\t// \xC3\xA9\r\n")) == sample);
   NX_EXPECT(reprinted(replaced(sample, "\n", "\r").substr(0, sample.size() - 1)) == sample);
 
-  for (const Damage& damage : kDamages) {
-    const std::string error = reprinted(replaced(sample, damage.old, damage.replacement));
-    if (error.find(damage.error) == std::string::npos) fmt::print(stderr, "wanted {}, got {}", damage.error, error);
-    NX_EXPECT(error.find(damage.error) != std::string::npos);
-  }
+  expect_outcomes(sample, kDamages);
+  NX_EXPECT(reprinted(std::string(kKernelSample)) == kKernelSample);
+  expect_outcomes(std::string(kKernelSample), kKernelDamages);
   // Without any one byte, the text is either refused with a place, or stable.
   for (size_t at = 0; at < sample.size(); at += 2) {
     const std::string result = reprinted(std::string(sample).erase(at, 1));
