@@ -48,8 +48,9 @@ std::string assembly_name(const Module& module, SymbolRef symbol) {
 
   const bool starts_well = !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0;
   if (!starts_well || !std::all_of(name.begin(), name.end(), is_name_character)) return quoted_symbol(name);
-  const bool is_taken = name == "_start" || (module.target.arch == Arch::X86 && is_intel_word(name));
-  return is_taken && linkage == Linkage::Internal ? name + ".nx" : name;
+  const bool is_taken =
+      (name == "_start" && linkage == Linkage::Internal) || (module.target.arch == Arch::X86 && is_intel_word(name));
+  return is_taken ? name + ".nx" : name;
 }
 
 }  // namespace nx

@@ -58,8 +58,23 @@ std::string section_directive(const Module& module, FuncId id) {
   return section ? fmt::format("    .section {}, \"ax\", @progbits\n", module.names[section]) : "    .text\n";
 }
 
+// Intel syntax cannot say a name such as `mod` or `rax`, so the linker's name is tied to the stand-in before it starts.
+std::string linker_aliases(const Module& module, const CompiledProgram& program) {
+  std::string text;
+  const auto add = [&](SymbolRef symbol, const std::string& name, Linkage linkage) {
+    if (linkage == Linkage::Internal || assembly_name(module, symbol) != name + ".nx") return;
+    text += linkage == Linkage::Extern ? fmt::format("    .set {0}.nx, {0}\n", name)
+                                       : fmt::format("    .globl {0}\n    .set {0}, {0}.nx\n", name);
+  };
+  for (const FuncId id : program.functions)
+    add({SymbolRef::Kind::Function, id.index}, module.name_of(id), module.functions[id].linkage);
+  for (const GlobalId id : program.globals)
+    add({SymbolRef::Kind::Global, id.index}, module.name_of(id), module.globals[id].linkage);
+  return text;
+}
+
 std::string first_directive(const Module& module, const CompiledProgram& program) {
-  if (module.target.arch == Arch::X86) return "    .intel_syntax noprefix\n";
+  if (module.target.arch == Arch::X86) return linker_aliases(module, program) + "    .intel_syntax noprefix\n";
   FeatureSet features = module.target.features;
   for (const FuncId id : program.functions) features.add(module.functions[id].features);
   // The linker must not address data through `gp`, which our start code does not set.

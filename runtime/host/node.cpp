@@ -1,7 +1,6 @@
 #include "runtime/host/node.h"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -19,12 +18,6 @@ namespace {
 
 // An engine's frames are larger than ours, so 8 MiB of Nx stack need more of Node's.
 constexpr rlim_t kNodeStackBytes = 64 << 20;
-
-// A file that Node inherits. Its command line would not do: Node reads that as UTF-8, and these are any bytes.
-int file_in_memory(std::string_view bytes) {
-  const int descriptor = memfd_create("nxc", 0);
-  return write_all(descriptor, bytes) && lseek(descriptor, 0, SEEK_SET) == 0 ? descriptor : -1;
-}
 
 template <typename Strings>
 std::string each_with_zero(const Strings& strings) {
@@ -58,6 +51,7 @@ void run_under_node(const wasm::LinkedModule& module, std::span<const std::strin
   while (environ[variable_count] != nullptr) ++variable_count;
   const Bytes bytes = wasm::write_binary(module);
   const Descriptor code(file_in_memory(std::string(bytes.begin(), bytes.end())));
+  // The command line would not do for these: Node reads it as UTF-8, and they are any bytes.
   const Descriptor words(file_in_memory(each_with_zero(arguments)));
   const Descriptor variables(file_in_memory(each_with_zero(std::span(environ, variable_count))));
   if (code.is_open() && words.is_open() && variables.is_open()) {

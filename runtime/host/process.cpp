@@ -1,6 +1,7 @@
 #include "runtime/host/process.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -46,6 +47,12 @@ bool read_all(int descriptor, std::string& bytes, size_t limit) {
   }
   errno = EFBIG;
   return false;
+}
+
+int file_in_memory(std::string_view bytes) {
+  const Descriptor file(memfd_create("nxc", MFD_CLOEXEC));
+  const bool is_filled = file.is_open() && write_all(file.number(), bytes) && lseek(file.number(), 0, SEEK_SET) == 0;
+  return is_filled ? dup(file.number()) : -1;
 }
 
 int start_child(const std::function<int()>& work) {

@@ -28,6 +28,9 @@ class Descriptor {
 bool write_all(int descriptor, std::string_view bytes);
 bool read_all(int descriptor, std::string& bytes, size_t limit = std::string::npos);
 
+// A file with these bytes that a new program inherits, so that nothing is left to delete. -1, with `errno`, on failure.
+int file_in_memory(std::string_view bytes);
+
 struct ChildResult {
   int status = 0;      // as a shell gives it: 128 plus the signal that killed the child
   std::string output;  // what was captured

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -110,10 +109,9 @@ std::optional<int> run_under_qemu(const QemuMachine& machine, std::string_view e
         .with_fix("leave --load-address out, or use `nxc build` for the other board");
     return std::nullopt;
   }
-  // QEMU inherits the file, so nothing is left to delete.
-  const Descriptor file(memfd_create("nxc", 0));
+  const Descriptor file(file_in_memory(executable));
   std::optional<int> status;
-  if (file.is_open() && write_all(file.number(), executable)) {
+  if (file.is_open()) {
     const std::vector<std::string> command{qemu.name, "-cpu", cpu_option(machine, qemu.name)};
     const std::string path = fmt::format("/proc/self/fd/{}", file.number());
     if (is_board(machine.target)) {

@@ -89,6 +89,26 @@ class StaysText(ToolTest):
                     self.quiet(tools + "ld", "a.o", "-o", "a")
                     self.assertEqual(self.quiet(*runner, "./a"), PRINTED)
 
+    def test_as_symbols_that_are_registers_or_operators_in_assembly(self):
+        self.write("a.nx", "extern func mod(x: i64) -> i64\nextern var rcx: i64\nexport var offset = 20\n"
+                   "export func rax(x: i64) -> i64 { return mod(x) + rcx + offset }\n")
+        self.write("main.c", "extern long offset, rax(long); long rcx = 3; long mod(long x) { return 100 * x; }\n"
+                   "int main(void) { offset += 20; return rax(1); }\n")
+        self.nxc("build", "a.nx", "--emit", "asm", "-o", "a.s")
+        self.quiet("cc", "main.c", "a.s", "-o", "a")
+        self.call("./a", status=143)
+
+    def test_as_names_that_shading_languages_reserve(self):
+        self.write("a.nx", """struct float { int: u32, fn: u32 }
+            @shared var uniform: [2]u32
+            @kernel(1) func fn(buffer: []u32, __x: float, gl_Position: u32, nx_trap: u32) {
+                uniform[buffer[0]] = __x.fn
+                buffer[0] = uniform[0] + gl_Position + nx_trap
+            }
+            func main() { var a: [1]u32; launch(fn, 1, a, float{fn: 4}, 2, 3); print("{}", a[0]) }""")
+        for device in ("webgpu", "vulkan-glsl", "opencl"):
+            self.assertEqual(self.nxc("run", "a.nx", "--device", device).stdout, "9", device)
+
     def test_in_wat(self):
         for source in (self.source, self.with_odd_names(*WASI)):
             self.nxc("build", source, *WASI, "--emit", "asm", "-o", "a.wat")

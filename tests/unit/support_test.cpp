@@ -1,6 +1,8 @@
 #include <gtest/gtest.h>
 
+#include "support/activity.h"
 #include "support/arena.h"
+#include "support/check.h"
 #include "support/diagnostics.h"
 #include "support/list_pool.h"
 #include "support/nearest_name.h"
@@ -25,6 +27,22 @@ TEST(Diagnostics, MarkTheSpanAndKeepControlCharactersOut) {
   diagnostics.error({file, 1, 4}, kSampleMessage, "let").with_fix("remove it");
   EXPECT_EQ(render_diagnostics(diagnostics, sources),
             "a.nx:1:2: error: no `let` here\n   1 |     let x = \xEF\xBF\xBD\n     |     ^^^\nFix: remove it\n");
+}
+
+TEST(InternalError, NamesThePassAndTheFunctionThatAreUnderWay) {
+  const auto message = [] {
+    try {
+      internal_error("broken");
+    } catch (const InternalError& error) {
+      return error.message;
+    }
+  };
+  const InFunction in_function("main");
+  {
+    const InPass in_pass("inline");
+    EXPECT_EQ(message(), "broken (pass `inline`, function `main`)");
+  }
+  EXPECT_EQ(message(), "broken (function `main`)");
 }
 
 TEST(NearestName, FindsTyposButNotStrangers) {
