@@ -32,8 +32,7 @@ float exp(float), exp2(float), log(float), log2(float), log10(float), atan2(floa
 float __fadd_rn(float, float), __fsub_rn(float, float), __fmul_rn(float, float), __uint_as_float(unsigned);
 double __dadd_rn(double, double), __dsub_rn(double, double), __dmul_rn(double, double), __longlong_as_double(long long);
 int __clz(int), __ffs(int), __popc(unsigned), __float2int_rz(float);
-unsigned __brev(unsigned), __float2uint_rz(float), __float_as_uint(float), __isShared(const void*),
-    __isLocal(const void*);
+unsigned __brev(unsigned), __float2uint_rz(float), __float_as_uint(float);
 long long __double_as_longlong(double), __double2ll_rz(double);
 unsigned long long __double2ull_rz(double);
 

@@ -49,8 +49,8 @@ constexpr Spelling kCudaRows[] = {
     {Op::GpuAtomicXor, "atomicXor((u32*)$0, $1)"},
     {Op::GpuAtomicExchange, "atomicExch((u32*)$0, $1)"},
     {Op::GpuAtomicCas, "atomicCAS((u32*)$0, $1, $2)"},
-    {Op::GpuIsShared, "__isShared($0) != 0u"},
-    {Op::GpuIsPrivate, "__isLocal($0) != 0u"},
+    {Op::GpuIsShared, "nx_is_shared($0)"},
+    {Op::GpuIsPrivate, "nx_is_private($0)"},
 
     {Op::GpuThreadIdX, "threadIdx.x"},
     {Op::GpuThreadIdY, "threadIdx.y"},
@@ -91,6 +91,17 @@ constexpr Polyfill kCudaPolyfills[] = {
 })"},
     {"nx_to_unsigned", R"(static __device__ u64 nx_to_unsigned(f64 x, u32 bits) {
   return x != x ? 0 : min(__double2ull_rz(x), ~0ull >> (64u - bits));
+})"},
+    // After `__isLocal(p)`, nvcc 13.0 may replace a `p` that points into a slice by null.
+    {"nx_is_private", R"(static __device__ bool nx_is_private(ptr p) {
+  u32 answer;
+  asm("{ .reg .pred yes; isspacep.local yes, %1; selp.u32 %0, 1, 0, yes; }" : "=r"(answer) : "l"(p));
+  return answer != 0u;
+})"},
+    {"nx_is_shared", R"(static __device__ bool nx_is_shared(ptr p) {
+  u32 answer;
+  asm("{ .reg .pred yes; isspacep.shared yes, %1; selp.u32 %0, 1, 0, yes; }" : "=r"(answer) : "l"(p));
+  return answer != 0u;
 })"},
     {"nx_from_half", R"(static __device__ f32 nx_from_half(u16 bits) {
   f32 x;
