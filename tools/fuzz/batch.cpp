@@ -1,6 +1,5 @@
 #include "tools/fuzz/batch.h"
 
-#include "driver/devices.h"
 #include "driver/files.h"
 #include "tools/fuzz/launches.h"
 #include "tools/fuzz/preludes.h"
@@ -56,19 +55,20 @@ std::string standalone_source(const Program& program) {
                      program.prefix, program.text);
 }
 
-CheckedSource::CheckedSource(const Options& options, std::string text) : compilation_{options} {
+CheckedSource::CheckedSource(Subject subject, const Options& options, std::string text)
+    : subject_(subject), compilation_{options} {
   compilation_.options.path = "fuzz.nx";
   TextSource source(std::move(text));
   if (!load_input(compilation_, source, Entry::Main)) errors_ = take_report(compilation_);
 }
 
 ChildResult CheckedSource::reference(u64 most_branches) {
-  if (launches_kernels(compilation_)) return run_on_reference_device(compilation_, most_branches);
+  if (subject_ == Subject::Kernel) return run_on_reference_device(compilation_, most_branches);
   return run_in_interpreter(TrapCatcher(*compilation_.bodies), most_branches);
 }
 
 ChildResult CheckedSource::compiled(u32 level) {
-  if (launches_kernels(compilation_)) return run_on_chosen_device(compilation_, level);
+  if (subject_ == Subject::Kernel) return run_on_chosen_device(compilation_, level);
   Options options = compilation_.options;
   options.level = level;
   return run_isolated(options, Engine::Compiled, [&](Compilation& compilation) {

@@ -16,7 +16,7 @@ std::string standalone_source(const Program& program);
 // A source file that has been checked for one target, to be run many times.
 class CheckedSource {
  public:
-  CheckedSource(const Options& options, std::string text);
+  CheckedSource(Subject subject, const Options& options, std::string text);
 
   // Empty if it compiles.
   const std::string& errors() const { return errors_; }
@@ -25,6 +25,7 @@ class CheckedSource {
   ChildResult compiled(u32 level);
 
  private:
+  Subject subject_;
   Compilation compilation_;
   std::string errors_;
 };

@@ -23,13 +23,14 @@ size_t first_different_line(const std::string& a, const std::string& b) {
 
 // One way to compile.
 struct Setting {
+  Subject subject;
   const Options& options;
   u32 level;
 };
 
 // What goes wrong with a source file, or an empty string. One that the reference cannot run shows nothing.
 std::string fault_in(std::string source, Setting setting) {
-  CheckedSource checked(setting.options, std::move(source));
+  CheckedSource checked(setting.subject, setting.options, std::move(source));
   if (!checked.errors().empty()) return "";
   const ChildResult reference = checked.reference(4 * kBranchesPerProgram);
   if (reference.status == kInterpreterFailed) return "";
@@ -37,6 +38,11 @@ std::string fault_in(std::string source, Setting setting) {
   if (compiled == reference) return "";
   if (compiled.status != reference.status) return describe_end(compiled);
   return fmt::format("line {} of the output differs", first_different_line(reference.output, compiled.output) + 1);
+}
+
+// How it ended, or else that its output differs; without the details, which change as a program is reduced.
+std::string kind_of(const std::string& fault) {
+  return fault.starts_with("line") ? "line" : fault.substr(0, fault.find(':'));
 }
 
 class Hunter {
@@ -69,7 +75,7 @@ class Hunter {
   void run_batch(const Options& options) {
     const std::string source = batch_source(programs_);
     const u64 seed = programs_[0].seed;
-    CheckedSource checked(options, source);
+    CheckedSource checked(campaign_.subject, options, source);
     if (!checked.errors().empty()) return add({seed, "the batch is refused:\n" + checked.errors(), source});
     const auto [known, is_new] = references_.try_emplace(source);
     ChildResult& reference = known->second;
@@ -79,7 +85,7 @@ class Hunter {
     for (const u32 level : campaign_.levels) {
       const ChildResult compiled = checked.compiled(level);
       if (compiled == reference) continue;
-      return investigate({options, level}, first_different_line(reference.output, compiled.output));
+      return investigate({campaign_.subject, options, level}, first_different_line(reference.output, compiled.output));
     }
   }
 
@@ -117,10 +123,10 @@ class Hunter {
                           : batch_source(programs.size() == 1 ? std::span(&changed, 1) : programs);
     };
     if (campaign_.reduces && programs.size() == 1) {
-      // A crash must not turn into a wrong result on the way, nor the reverse.
-      const char kind = fault_in(source_with(program.text), setting)[0];
-      program.text = reduce(program.text,
-                            [&](const std::string& text) { return fault_in(source_with(text), setting)[0] == kind; });
+      // One fault must not turn into another on the way.
+      const std::string kind = kind_of(fault_in(source_with(program.text), setting));
+      program.text = reduce(
+          program.text, [&](const std::string& text) { return kind_of(fault_in(source_with(text), setting)) == kind; });
     }
     const std::string source = source_with(program.text);
     const std::string where(program.subject == Subject::Kernel ? setting.options.device

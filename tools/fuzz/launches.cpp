@@ -40,7 +40,7 @@ class TrapRecorder : public Device {
 
 int run_with_device(Compilation& compilation, u64 most_branches) {
   const std::optional<KernelDevice> opened = open_device(compilation);
-  if (!opened) {
+  if (!opened || !opened->device) {
     write_all(STDERR_FILENO, take_report(compilation));
     return kFailed;
   }

@@ -8,7 +8,7 @@
 
 namespace nx::fuzz {
 
-// A race, a missed barrier and an endless loop make it fail as the interpreter does, with status 1.
+// A race, a missed barrier, an endless loop and the lack of a launch make it fail as the interpreter does: with 1.
 ChildResult run_on_reference_device(Compilation& compilation, u64 most_branches);
 ChildResult run_on_chosen_device(Compilation& compilation, u32 level);
 

@@ -191,7 +191,8 @@ void Writer::edge_loop() {
 
 // Its variables pass their values along, as those of a hash function do.
 void Writer::rotating_loop() {
-  const u32 trips = 4 * (1 + random_.below(8)) + (random_.one_in(4) ? 1 : 0);
+  u32 trips = 4 * (1 + random_.below(8));
+  if (random_.one_in(4)) ++trips;
   if (!has_room_for(trips)) return assignment();
   const TypeIndex type = any_number();
   const size_t first = scope_.size();

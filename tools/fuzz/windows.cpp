@@ -70,7 +70,8 @@ void Writer::window_loop() {
   if (is_on_device_ || !has_room_for(kMostWindowTrips)) return assignment();
   const u32 trips = random_.below(random_.one_in(4) ? 20 : kMostWindowTrips);
   const u32 count = trips + kFarthestReach;
-  const TypeIndex counter_type = integer_type(random_.one_in(3) ? 32 : 64, !random_.one_in(4));
+  const u32 counter_bits = random_.one_in(3) ? 32 : 64;
+  const TypeIndex counter_type = integer_type(counter_bits, !random_.one_in(4));
   const std::string counter = fresh_name('k');
   const std::string end = counter + "_end";
   line(fill("let {} = {} as {}", {end, hidden(std::to_string(trips)), name_of(counter_type)}));
