@@ -32,8 +32,8 @@ struct RuntimeHooks {
   Launcher* launcher = nullptr;
 };
 
-// Through libc, which flushes what `extern` calls have printed.
-void exit_through_libc(i64 status) { std::exit(static_cast<int>(status)); }
+// Through libc, which flushes what `extern` calls have printed. ASan would warn of the program's stack.
+[[gnu::no_sanitize_address]] void exit_through_libc(i64 status) { std::exit(static_cast<int>(status)); }
 
 // A pthread, so that it may call into libc.
 i64 start_libc_thread(ThreadEntry entry, void* argument) {
