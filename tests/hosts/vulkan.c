@@ -26,10 +26,36 @@ static void GetPhysicalDeviceProperties(VkPhysicalDevice device, VkPhysicalDevic
   if (getenv("MOCK_VERSION") != NULL) about->driverVersion = atoi(getenv("MOCK_VERSION"));
 }
 
+// With $MOCK_MODULE, it claims that lanes can reconverge, and puts the first shader into that file in place of running
+// it.
+static const VkExtensionProperties kReconvergence = {"VK_KHR_shader_maximal_reconvergence", 1};
+
+static VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice device, const char* layer, uint32_t* count,
+                                                   VkExtensionProperties* extensions) {
+  *count = getenv("MOCK_MODULE") != NULL;
+  if (*count != 0 && extensions != NULL) *extensions = kReconvergence;
+  return VK_SUCCESS;
+}
+
+static VkResult CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo* info,
+                                   const VkAllocationCallbacks* allocator, VkShaderModule* module) {
+  if (getenv("MOCK_MODULE") == NULL) return REAL(CreateShaderModule)(device, info, allocator, module);
+  FILE* file = fopen(getenv("MOCK_MODULE"), "w");
+  fwrite(info->pCode, 1, info->codeSize, file);
+  fclose(file);
+  return VK_ERROR_UNKNOWN;
+}
+
 static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
                              const VkAllocationCallbacks* allocator, VkDevice* device) {
   MAY_FAIL_WITH(VK_ERROR_OUT_OF_DEVICE_MEMORY);
-  return REAL(CreateDevice)(physical, info, allocator, device);
+  const bool reconverges = getenv("MOCK_MODULE") != NULL;
+  assert(info->enabledExtensionCount == reconverges && (info->pNext != NULL) == reconverges);
+  assert(!reconverges || strcmp(info->ppEnabledExtensionNames[0], kReconvergence.extensionName) == 0);
+  VkDeviceCreateInfo plain = *info;
+  plain.pNext = NULL;
+  plain.enabledExtensionCount = 0;
+  return REAL(CreateDevice)(physical, &plain, allocator, device);
 }
 
 static VkResult AllocateMemory(VkDevice device, const VkMemoryAllocateInfo* info,
@@ -85,6 +111,8 @@ PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance, const char* name) 
   if (strcmp(name, "vk" #function) == 0) return (PFN_vkVoidFunction)function
   OFFER(EnumeratePhysicalDevices);
   OFFER(GetPhysicalDeviceProperties);
+  OFFER(EnumerateDeviceExtensionProperties);
+  OFFER(CreateShaderModule);
   OFFER(CreateDevice);
   OFFER(AllocateMemory);
   OFFER(CreatePipelineCache);

@@ -2,6 +2,7 @@
 import functools
 import re
 import shutil
+import struct
 import subprocess
 import tempfile
 import unittest
@@ -191,6 +192,18 @@ class MockDrivers(HostTest):
                               "opencl": {"clBuildProgram": 1, "clFinish": 20, "clCreateBuffer": 3}}.items():
             self.call(executable(device), "repeat", env=self.mock(device))
             self.assertEqual({name: self.count_calls(name) for name in calls}, calls)
+
+    def test_vulkan_asks_lanes_to_meet_again_where_a_kernel_could_tell(self):
+        for case, can_tell in (("lanes_meet_again", True), ("tiled_matmul", False)):
+            self.nxc("run", "--device", "vulkan", ROOT / f"tests/cases/gpu/{case}.nx", status=101,
+                     env=self.mock("vulkan", MOCK_MODULE="seen.spv"))
+            module = (self.folder / "seen.spv").read_bytes()
+            extension = struct.pack("<HH32s", 10, 9, b"SPV_KHR_maximal_reconvergence")
+            mode = re.search(re.escape(struct.pack("<HH", 16, 3)) + b"...." + struct.pack("<I", 6023), module, re.S)
+            self.assertEqual((extension in module, bool(mode)), (can_tell, can_tell))
+            # Debian's validator knows the extension's place, but not its mode.
+            self.write("rest.spv", module.replace(mode[0], b"") if mode else module)
+            self.call("spirv-val", "--target-env", "vulkan1.1", "rest.spv")
 
     def test_no_driver(self):
         for device, library in LIBRARIES.items():

@@ -64,6 +64,15 @@ class Vulkan(unittest.TestCase):
         found = re.findall(r"OpCapability (\w+)", self.validated(self.program(WITH_F64)))
         self.assertEqual(found, ["Shader", "Float64"])
 
+    def test_lanes_that_share_an_arm_share_its_selector(self) -> None:
+        """Only then does Vulkan promise that they are active together."""
+        pick = """func pick(x: u32) -> u32 {
+            match x { 10, 13 => { return ARM } 11 => { return x / 3 } _ => { return 0 } }
+        }"""
+        for arm, wanted in (("__gpu_lane_mask() as u32", ["1", "2"]), ("1000 / (x - 12)", ["10", "11", "13"])):
+            listing = self.validated(self.program("pick(out[0])", pick.replace("ARM", arm)), "-O1")
+            self.assertEqual(re.findall(r" (\d+) %", " ".join(re.findall(r"OpSwitch .*", listing))), wanted)
+
     def test_f64_chooses_a_device_that_has_it(self) -> None:
         command = (NXC, "run", "--device", "vulkan", str(self.program(WITH_F64)))
         self.assertEqual(call(*command).stdout, "5\n")

@@ -4,6 +4,7 @@
 
 #include "backends/gpu/lower/expansions.h"
 #include "backends/gpu/lower/rewriter.h"
+#include "ir/analysis/dominators.h"
 #include "ir/analysis/pointer_origins.h"
 #include "ir/op_info.h"
 
@@ -24,12 +25,26 @@ std::optional<Numbers> divide_by_power_of_two(Op op, const Number& a, const Numb
   return Numbers{apply(Op::ShrS, rounded, std::countr_zero(static_cast<u64>(divisor)))};
 }
 
+// Those that have one, or dominate one that has.
+SideTable<BlockId, bool> find_blocks_above_lane_operations(const Body& body, const BlockOrder& order, Arena& arena) {
+  const Dominators dominators(body, order, arena);
+  SideTable<BlockId, bool> is_above(arena, body.block_ids().size(), false);
+  for (const BlockId block : order.blocks()) {
+    for (const InstrId id : body.instrs_in(block)) {
+      if (!has_effect(body[id].op, effects::kConvergent) || is_barrier(body[id].op)) continue;
+      for (BlockId up = block; up && !is_above[up]; up = dominators.parent(up)) is_above[up] = true;
+    }
+  }
+  return is_above;
+}
+
 class Expander : public Rewriter {
  public:
   Expander(const Lowering& context, const Body& old)
       : Rewriter(context, old),
         alignments_(find_alignments(context.module, old, order_, arena_)),
         origins_(find_pointer_origins(context.module, old, order_, arena_)),
+        is_above_lane_operation_(find_blocks_above_lane_operations(old, order_, arena_)),
         has_words_(context.language.form == Form::Words) {}
 
  private:
@@ -264,13 +279,20 @@ class Expander : public Rewriter {
         {count.constant(0)}, [&](const Numbers& done) { return below(done[0], count); }, step);
   }
 
+  // A driver may keep lanes apart that reach one arm by different values.
+  bool needs_one_value_for_each_arm(BlockId block) const {
+    const auto can_tell = [&](BlockId arm) { return is_above_lane_operation_[arm]; };
+    return !context_.language.lanes_drift && std::ranges::any_of(old_.successors(block), can_tell);
+  }
+
   // No language has ranges of cases, so long ones are compared first, to give the successor's number.
-  Number rewrite_selector(ValueId selector, std::vector<SwitchCase>& cases) override {
-    const Number& value = parts(selector)[0];
+  Number rewrite_selector(BlockId block, std::vector<SwitchCase>& cases) override {
+    const Number value = operand(old_[old_.terminator(block)], 0);
     u64 listed = 0;
     for (const SwitchCase& item : cases)
       listed += std::min(static_cast<u64>(item.high) - static_cast<u64>(item.low), kMostListedCaseValues);
-    if (value.type() != kI64 && listed < kMostListedCaseValues) return resize(value, kI32, true);
+    if (value.type() != kI64 && listed < kMostListedCaseValues && !needs_one_value_for_each_arm(block))
+      return resize(value, kI32, true);
     Number chosen = word(0);
     u32 last = 0;
     for (const SwitchCase& item : cases) {
@@ -285,6 +307,7 @@ class Expander : public Rewriter {
 
   SideTable<ValueId, u32> alignments_;
   SideTable<ValueId, PointerOrigin> origins_;
+  SideTable<BlockId, bool> is_above_lane_operation_;
   bool has_words_;
 };
 

@@ -72,7 +72,7 @@ void Rewriter::rewrite_terminator(BlockId block) {
     builder_.branch(operand(last, 0).value(), successors[0], successors[1]);
   } else if (last.op == Op::Switch) {
     std::vector<SwitchCase> cases(old_.cases(block).begin(), old_.cases(block).end());
-    const ValueId selector = rewrite_selector(old_.operands(last)[0], cases).value();
+    const ValueId selector = rewrite_selector(block, cases).value();
     builder_.switch_on(selector, successors, cases);
   } else {
     copy(last);

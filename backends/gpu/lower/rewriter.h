@@ -27,8 +27,10 @@ class Rewriter {
   // Gives what stands for the result. It sees no terminator.
   virtual Numbers rewrite(const Instr& instr) = 0;
   virtual Numbers rewrite_argument(ValueId argument, ValueId /*param*/) { return parts(argument); }
-  // May change the cases.
-  virtual Number rewrite_selector(ValueId selector, std::vector<SwitchCase>& /*cases*/) { return parts(selector)[0]; }
+  // Of the switch that ends `block`. May change the cases.
+  virtual Number rewrite_selector(BlockId block, std::vector<SwitchCase>& /*cases*/) {
+    return operand(old_[old_.terminator(block)], 0);
+  }
   // Runs in the entry block, before its first instruction.
   virtual void start() {}
 

@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "runtime/host/vulkan/reconvergence.h"
+
 namespace nx::vulkan {
 namespace {
 
@@ -77,6 +79,14 @@ uint32_t count_lanes(const Api& api, VkPhysicalDevice handle) {
   return (subgroups.supportedOperations & kWanted) == kWanted && lanes >= 4 && lanes <= 64 ? lanes : 0;
 }
 
+bool has_extension(const Api& api, VkPhysicalDevice handle, std::string_view name) {
+  uint32_t count = 0;
+  if (api.EnumerateDeviceExtensionProperties(handle, nullptr, &count, nullptr) != VK_SUCCESS) return false;
+  std::vector<VkExtensionProperties> extensions(count);
+  if (api.EnumerateDeviceExtensionProperties(handle, nullptr, &count, extensions.data()) < 0) return false;
+  return std::ranges::any_of(extensions, [&](const VkExtensionProperties& one) { return one.extensionName == name; });
+}
+
 void add_adapters(const char* path, std::vector<Adapter>& adapters, std::string& problem) {
   const std::shared_ptr<const Api> api = open_api(path, problem);
   if (!api) return;
@@ -97,6 +107,7 @@ void add_adapters(const char* path, std::vector<Adapter>& adapters, std::string&
     VkPhysicalDeviceFeatures features{};
     api->GetPhysicalDeviceFeatures(handle, &features);
     adapter.has_f64 = features.shaderFloat64 == VK_TRUE;
+    adapter.can_reconverge = has_extension(*api, handle, kReconvergenceExtension);
     adapter.lanes = count_lanes(*api, handle);
     adapter.cuts_loops_short = adapter.name.starts_with("llvmpipe") && VK_API_VERSION_MAJOR(about.driverVersion) < 25;
     adapters.push_back(std::move(adapter));

@@ -23,7 +23,8 @@ namespace nx::vulkan {
   F(AllocateCommandBuffers) F(BeginCommandBuffer) F(EndCommandBuffer) F(CmdCopyBuffer) F(CmdFillBuffer) \
   F(CmdPipelineBarrier) F(CmdBindPipeline) F(CmdBindDescriptorSets) F(CmdDispatch) \
   F(GetPhysicalDeviceFeatures) F(CreatePipelineCache) F(DestroyPipelineCache) F(GetPipelineCacheData) \
-  F(CreateQueryPool) F(DestroyQueryPool) F(CmdResetQueryPool) F(CmdWriteTimestamp) F(GetQueryPoolResults)
+  F(CreateQueryPool) F(DestroyQueryPool) F(CmdResetQueryPool) F(CmdWriteTimestamp) F(GetQueryPoolResults) \
+  F(EnumerateDeviceExtensionProperties)
 // clang-format on
 
 // An instance. Its library stays loaded, since a driver's threads may outlive it.
@@ -48,6 +49,7 @@ struct Adapter {
   VkPhysicalDeviceType type = VK_PHYSICAL_DEVICE_TYPE_OTHER;
   VkPhysicalDeviceLimits limits{};
   bool has_f64 = false;
+  bool can_reconverge = false;  // see reconvergence.h
   uint32_t queue_family = 0;
   uint32_t timestamp_bits = 0;  // 0 if that queue has no clock
   uint32_t lanes = 0;           // 0 if it lacks a subgroup operation that kernels use

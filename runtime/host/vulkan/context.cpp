@@ -6,6 +6,8 @@
 #include <cstring>
 #include <utility>
 
+#include "runtime/host/vulkan/reconvergence.h"
+
 namespace nx::vulkan {
 namespace {
 
@@ -50,9 +52,13 @@ bool Context::open_queue() {
   // Unless it is robust, SwiftShader loads from a constant index even where no thread gets there.
   const VkPhysicalDeviceFeatures features{.robustBufferAccess = adapter_.type == VK_PHYSICAL_DEVICE_TYPE_CPU,
                                           .shaderFloat64 = adapter_.has_f64};
+  const ReconvergenceFeature reconvergence;
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                .pNext = adapter_.can_reconverge ? &reconvergence : nullptr,
                                 .queueCreateInfoCount = 1,
                                 .pQueueCreateInfos = &queue,
+                                .enabledExtensionCount = adapter_.can_reconverge ? 1U : 0U,
+                                .ppEnabledExtensionNames = &kReconvergenceExtension,
                                 .pEnabledFeatures = &features};
   if (!check(api().CreateDevice(adapter_.handle, &info, nullptr, &device_), "start")) return false;
   api().GetDeviceQueue(device_, adapter_.queue_family, 0, &queue_);

@@ -1,20 +1,14 @@
 // runtime/host/vulkan/one_entry.cpp: drops the functions that the entry point does not reach, and what describes them.
 #include "runtime/host/vulkan/one_entry.h"
 
-#define SPV_ENABLE_UTILITY_CODE
 #include <cstring>
-#include <span>
-#include <spirv/unified1/spirv.hpp>
+
+#include "runtime/host/vulkan/instructions.h"
 
 namespace nx::vulkan {
 namespace {
 
-constexpr size_t kHeaderWords = 5;
 constexpr size_t kIdBoundPosition = 3;
-
-using Instruction = std::span<const u32>;
-
-spv::Op opcode_of(Instruction instruction) { return static_cast<spv::Op>(instruction[0] & spv::OpCodeMask); }
 
 // 0 if it has none.
 u32 result_of(Instruction instruction) {
@@ -58,19 +52,16 @@ void drop_unreached(std::vector<Instruction>& instructions, u32 root, u32 id_bou
 std::vector<u32> keep_one_entry(std::string_view spirv, std::string_view entry) {
   std::vector<u32> words(spirv.size() / sizeof(u32));
   std::memcpy(words.data(), spirv.data(), words.size() * sizeof(u32));
-  std::vector<Instruction> instructions;
+  std::vector<Instruction> instructions = instructions_of(words);
   u32 root = 0;
   u32 entry_count = 0;
-  for (size_t at = kHeaderWords; at < words.size(); at += instructions.back().size()) {
-    const Instruction instruction = instructions.emplace_back(&words[at], words[at] >> spv::WordCountShift);
+  for (const Instruction instruction : instructions) {
     if (opcode_of(instruction) != spv::OpEntryPoint) continue;
     ++entry_count;
     if (entry == reinterpret_cast<const char*>(&instruction[3])) root = instruction[2];
   }
   if (entry_count > 1) drop_unreached(instructions, root, words[kIdBoundPosition]);
-  std::vector<u32> kept(words.begin(), words.begin() + kHeaderWords);
-  for (const Instruction instruction : instructions) kept.insert(kept.end(), instruction.begin(), instruction.end());
-  return kept;
+  return with_instructions(words, instructions);
 }
 
 }  // namespace nx::vulkan

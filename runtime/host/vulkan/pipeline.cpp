@@ -5,6 +5,7 @@
 
 #include "runtime/host/compute/kernel_cache.h"
 #include "runtime/host/vulkan/one_entry.h"
+#include "runtime/host/vulkan/reconvergence.h"
 
 namespace nx::vulkan {
 namespace {
@@ -57,7 +58,8 @@ bool Pipeline::make_bindings(u32 count) {
 // Each kernel has a pipeline cache of its own, so that processes never need to merge theirs.
 void Pipeline::compile(std::string_view spirv, const std::string& entry) {
   const Api& api = context_.api();
-  const std::vector<u32> words = keep_one_entry(spirv, entry);
+  std::vector<u32> words = keep_one_entry(spirv, entry);
+  if (context_.adapter().can_reconverge) words = with_reconvergence(std::move(words));
   const std::string_view code(reinterpret_cast<const char*>(words.data()), words.size() * sizeof(u32));
   const std::string key = fmt::format("vulkan\n{}\n{}", context_.adapter().identity, code);
   const std::string known = compute::load_compiled(key).value_or("");
