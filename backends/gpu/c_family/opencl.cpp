@@ -14,7 +14,9 @@ constexpr Spelling kOpenClRows[] = {
     {Op::Ctz32, "nx_trailing_zeros($0)"},
     {Op::Popcnt32, "popcount($0)"},
     {Op::BitReverse32, "nx_reverse_bits($0)"},
+    {Op::FToI, "(u32)convert_int_sat(nx_nan_to_zero($0))", kF64, kI32},
     {Op::FToI, "(u32)convert_int_sat($0)"},
+    {Op::FToU, "convert_uint_sat(nx_nan_to_zero($0))", kF64, kI32},
     {Op::FToU, "convert_uint_sat($0)"},
     {Op::F16ToF32, "nx_from_half($0)"},
     {Op::Bitcast, "nx_from_words($0, $1)", kI32, kF64},
@@ -54,6 +56,8 @@ constexpr Polyfill kOpenClPolyfills[] = {
     {"nx_as_f32", "static f32 nx_as_f32(u32 x) { return as_float(x); }"},
     {"nx_as_u32", "static u32 nx_as_u32(f32 x) { return as_uint(x); }"},
     {"nx_from_words", "static f64 nx_from_words(u32 low, u32 high) { return as_double((uint2)(low, high)); }"},
+    // The specification has a NaN saturate to 0, but NVIDIA's driver makes it 0x80000000 from an f64.
+    {"nx_nan_to_zero", "static f64 nx_nan_to_zero(f64 x) { return isnan(x) ? 0.0 : x; }"},
     {"nx_trailing_zeros", "static u32 nx_trailing_zeros(u32 x) { return popcount(~x & (x - 1u)); }"},
     {"nx_reverse_bits", R"(static u32 nx_reverse_bits(u32 x) {
   x = (x & 0x55555555u) << 1 | (x >> 1 & 0x55555555u);
