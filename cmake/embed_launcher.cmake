@@ -6,7 +6,8 @@ function(nx_embed_launcher target)
   target_include_directories(nx_launcher PRIVATE ${PROJECT_SOURCE_DIR})
   # It must link with the C and C++ libraries alone, however nxc itself is built.
   target_link_libraries(nx_launcher PRIVATE fmt::fmt-header-only)
-  set_property(TARGET nx_launcher PROPERTY COMPILE_OPTIONS -g0 -fno-lto -fno-sanitize=all -ffunction-sections -fdata-sections)
+  set_property(TARGET nx_launcher PROPERTY COMPILE_OPTIONS
+               -g0 -fno-lto -fno-sanitize=all -ffunction-sections -fdata-sections)
   set(folder ${PROJECT_BINARY_DIR}/generated)
   # The expression keeps generators from adding a folder for each configuration.
   set_target_properties(nx_launcher PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 EXPORT_COMPILE_COMMANDS OFF

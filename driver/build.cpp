@@ -50,18 +50,7 @@ bool load_again(Compilation& compilation, SourceProvider& provider, Entry entry,
 }
 
 std::string build_text_ir(Compilation& compilation) {
-  const Module& module = compilation.module();
-  const std::unique_ptr<BodyProvider> optimized = optimize_bodies(compilation);
-  const std::unique_ptr<BodyLoader> loader = optimized->make_loader();
-  Body body;
-  Builder builder(module, body);
-  std::string text = print_module_header(module);
-  for (const FuncId id : module.functions.ids()) {
-    if (module.functions[id].linkage == Linkage::Extern) continue;
-    loader->load(id, builder);
-    text += print_body(module, body);
-  }
-  return text;
+  return print_module(compilation.module(), *optimize_bodies(compilation));
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include "driver/optimized_bodies.h"
 
 #include "driver/workers.h"
-#include "ir/builder.h"
+#include "ir/stored_bodies.h"
 
 namespace nx {
 namespace {
@@ -19,16 +19,9 @@ class OptimizedBodies : public BodyProvider {
   }
 
   const Module& module() const override { return module_; }
-  std::unique_ptr<BodyLoader> make_loader() const override { return std::make_unique<Loader>(bodies_); }
+  std::unique_ptr<BodyLoader> make_loader() const override { return std::make_unique<StoredBodyLoader>(bodies_); }
 
  private:
-  struct Loader : BodyLoader {
-    explicit Loader(const Pool<FuncId, Body>& bodies) : bodies(bodies) {}
-    void load(FuncId function, Builder& builder) override { builder.body() = bodies[function]; }
-
-    const Pool<FuncId, Body>& bodies;
-  };
-
   const Module& module_;
   Pool<FuncId, Body> bodies_;
 };

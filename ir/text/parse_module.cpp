@@ -2,7 +2,7 @@
 // names, then the declarations, then the bodies.
 #include <algorithm>
 
-#include "ir/builder.h"
+#include "ir/stored_bodies.h"
 #include "ir/target/board.h"
 #include "ir/text/module_rules.h"
 #include "ir/text/parser.h"
@@ -16,15 +16,8 @@ namespace {
 constexpr u32 kManyReferences = 1000;
 
 struct ParsedModule : BodyProvider {
-  struct Loader : BodyLoader {
-    explicit Loader(const Pool<FuncId, Body>& bodies) : bodies(bodies) {}
-    void load(FuncId function, Builder& builder) override { builder.body() = bodies[function]; }
-
-    const Pool<FuncId, Body>& bodies;
-  };
-
   const Module& module() const override { return parsed; }
-  std::unique_ptr<BodyLoader> make_loader() const override { return std::make_unique<Loader>(bodies); }
+  std::unique_ptr<BodyLoader> make_loader() const override { return std::make_unique<StoredBodyLoader>(bodies); }
 
   Module parsed{Target{}};
   Pool<FuncId, Body> bodies;

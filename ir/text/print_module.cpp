@@ -1,4 +1,5 @@
-// ir/text/print_module.cpp: prints all that a module holds apart from its bodies.
+// ir/text/print_module.cpp: prints all that a module holds apart from its bodies, and puts those after it.
+#include "ir/builder.h"
 #include "ir/text/spelling.h"
 #include "ir/text/text.h"
 
@@ -97,6 +98,19 @@ std::string print_module_header(const Module& module) {
   for (const Kernel& kernel : module.kernels) out += text::kernel_lines(module, kernel);
   for (const FuncId id : module.functions.ids()) {
     if (module.functions[id].linkage == Linkage::Extern) out += text::function_heading(module, id) + '\n';
+  }
+  return out;
+}
+
+std::string print_module(const Module& module, const BodyProvider& bodies) {
+  const std::unique_ptr<BodyLoader> loader = bodies.make_loader();
+  Body body;
+  Builder builder(bodies.module(), body);
+  std::string out = print_module_header(module);
+  for (const FuncId id : module.functions.ids()) {
+    if (module.functions[id].linkage == Linkage::Extern) continue;
+    loader->load(id, builder);
+    out += print_body(module, body);
   }
   return out;
 }

@@ -16,6 +16,8 @@ std::string print_module_header(const Module& module);
 std::string print_body(const Module& module, const Body& body);
 // The same for a body that may be broken, with a comment beside the instruction, or else the block.
 std::string print_marked_body(const Module& module, const Body& body, BlockId block, InstrId instr);
+// The header, and each body that it calls for.
+std::string print_module(const Module& module, const BodyProvider& bodies);
 
 // Null after an error. Every body has passed the verifier, and is loaded as it was written.
 std::unique_ptr<BodyProvider> parse_ir(const SourceFile& file, Diagnostics& diagnostics);

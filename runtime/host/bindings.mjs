@@ -348,7 +348,7 @@ function wrapExport(bridge, [name, symbol, parameters, resultNumber], stackLimit
 }
 
 /**
- * A slice of numbers arrives as a view of the module's memory. What is returned lives until the call of the export ends.
+ * A slice of numbers arrives as a view of the module's memory. What is returned lives until the export returns.
  * @param {() => Bridge} bridgeOf
  * @param {Signature} signature
  * @param {Function | undefined} callee

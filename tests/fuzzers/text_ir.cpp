@@ -3,7 +3,6 @@
 #include <sstream>
 
 #include "driver/files.h"
-#include "ir/builder.h"
 #include "ir/text/text.h"
 #include "support/check.h"
 #include "tests/fuzzers/build_line.h"
@@ -38,20 +37,6 @@ b0:
   return
 }
 )";
-
-// `module` is that of `bodies`, or a copy with more functions extern.
-std::string module_text(const Module& module, const BodyProvider& bodies) {
-  const std::unique_ptr<BodyLoader> loader = bodies.make_loader();
-  Body body;
-  Builder builder(bodies.module(), body);
-  std::string text = print_module_header(module);
-  for (const FuncId id : module.functions.ids()) {
-    if (module.functions[id].linkage == Linkage::Extern) continue;
-    loader->load(id, builder);
-    text += print_body(module, body);
-  }
-  return text;
-}
 
 // The runtime would be most of every seed, and so take most of the changes.
 Module without_runtime(Module module) {
@@ -92,7 +77,7 @@ std::vector<std::string> text_ir_seeds() {
     if (!load_for_output(compilation, sources, Emit::Ir)) continue;
     Module module = without_runtime(compilation.module());
     if (!compilation.options.debug_info) module = without_source_types(std::move(module));
-    std::string text = without_unused_externs(module_text(module, *compilation.bodies));
+    std::string text = without_unused_externs(print_module(module, *compilation.bodies));
     if (module.target.arch != Arch::Gpu) text += kEmptyRoutines;
     if (text.size() <= kLargestIrSeed) seeds.push_back(with_random_build_line(text, random));
   }
@@ -110,7 +95,7 @@ std::optional<std::string> reprinted(std::string_view text, std::string& message
   const std::unique_ptr<BodyProvider> bodies = parse_ir(sources.add("input.nxir", std::string(text)), diagnostics);
   messages = render_diagnostics(diagnostics, sources);
   NX_CHECK(messages.empty() == (bodies != nullptr));
-  return bodies ? std::optional(module_text(bodies->module(), *bodies)) : std::nullopt;
+  return bodies ? std::optional(print_module(bodies->module(), *bodies)) : std::nullopt;
 }
 
 bool check_text_ir(std::string_view input) {

@@ -12,7 +12,8 @@ namespace nx::gpu {
 namespace {
 
 // clang-format off
-// Rows that need no more than zeros above a narrow operand. `<n>` is the register's width, and `<m>` the type's less one.
+// Rows that need no more than zeros above a narrow operand. `<n>` is the register's width, and `<m>` the type's
+// less one.
 constexpr Spelling kPtxUnsignedRows[] = {
     {Op::Add, "add.s<n> #, $0, $1"},
     {Op::Sub, "sub.s<n> #, $0, $1"},
@@ -125,7 +126,8 @@ constexpr Spelling kPtxRows[] = {
     {Op::GpuLaneId, "and.b32 #, %index, 31"},
     {Op::GpuLaneMask, "activemask.b32 %t; cvt.u64.u32 #, %t"},
     {Op::GpuBallot, "cvt.u32.u64 %s, $0; vote.sync.ballot.b32 %t, $1, %s; and.b32 %t, %t, %s; cvt.u64.u32 #, %t"},
-    {Op::GpuReadFirstLane, "cvt.u32.u64 %s, $0; brev.b32 %t, %s; clz.b32 %t, %t; shfl.sync.idx.b32 #, $1, %t, %last, %s"},
+    {Op::GpuReadFirstLane, "cvt.u32.u64 %s, $0; brev.b32 %t, %s; clz.b32 %t, %t; "
+                           "shfl.sync.idx.b32 #, $1, %t, %last, %s"},
     {Op::GpuShuffleIdx, "cvt.u32.u64 %s, $0; max.u32 %u, $3, 1; rem.u32 %t, $1, %u; neg.s32 %u, %u; "
                         "and.b32 %u, %u, %index; add.s32 %t, %t, %u; shfl.sync.idx.b32 #, $2, %t, %last, %s"},
     {Op::GpuMatchAny, "cvt.u32.u64 %s, $0; match.any.sync.b32 %t, $1, %s; cvt.u64.u32 #, %t"},
@@ -137,8 +139,10 @@ constexpr Spelling kPtxRows[] = {
     // A shuffle reads only five bits of its distance, and gives the lane's own value beyond the clamp.
     {Op::SubgroupShuffle, "shfl.sync.idx.b32 #, $0, $1, %last, -1"},
     {Op::SubgroupShuffleUp, "setp.lt.u32 %yes, $1, 32; selp.b32 %t, $1, 0, %yes; shfl.sync.up.b32 #, $0, %t, 0, -1"},
-    {Op::SubgroupShuffleDown, "setp.lt.u32 %yes, $1, 32; selp.b32 %t, $1, 0, %yes; shfl.sync.down.b32 #, $0, %t, %last, -1"},
-    {Op::SubgroupShuffleXor, "setp.lt.u32 %yes, $1, 32; selp.b32 %t, $1, 0, %yes; shfl.sync.bfly.b32 #, $0, %t, %last, -1"},
+    {Op::SubgroupShuffleDown, "setp.lt.u32 %yes, $1, 32; selp.b32 %t, $1, 0, %yes; "
+                              "shfl.sync.down.b32 #, $0, %t, %last, -1"},
+    {Op::SubgroupShuffleXor, "setp.lt.u32 %yes, $1, 32; selp.b32 %t, $1, 0, %yes; "
+                             "shfl.sync.bfly.b32 #, $0, %t, %last, -1"},
     {Op::GpuSyncThreads, "bar.sync 0"},
     {Op::WorkgroupBarrier, "bar.sync 0"},
     {Op::StorageBarrier, "bar.sync 0"},

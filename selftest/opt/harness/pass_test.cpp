@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
-#include "ir/builder.h"
 #include "ir/interp/machine.h"
+#include "ir/stored_bodies.h"
 #include "ir/text/text.h"
 #include "opt/optimizer.h"
 #include "support/check.h"
@@ -60,16 +60,10 @@ class PassedBodies : public BodyProvider {
   }
 
   const Module& module() const override { return module_; }
-  std::unique_ptr<BodyLoader> make_loader() const override { return std::make_unique<Loader>(bodies_); }
+  std::unique_ptr<BodyLoader> make_loader() const override { return std::make_unique<StoredBodyLoader>(bodies_); }
   const Body& operator[](FuncId id) const { return bodies_[id]; }
 
  private:
-  struct Loader : BodyLoader {
-    explicit Loader(const Pool<FuncId, Body>& bodies) : bodies(bodies) {}
-    void load(FuncId function, Builder& builder) override { builder.body() = bodies[function]; }
-    const Pool<FuncId, Body>& bodies;
-  };
-
   const Module& module_;
   Pool<FuncId, Body> bodies_;
 };
