@@ -55,6 +55,7 @@ class Classifier {
   std::optional<i64> step_round(ValueId param) const {
     u64 step = 0;
     ValueId value = plan_.next(param);
+    if (value == param) return 0;  // of any type
     for (u32 length = 0; value != param; ++length) {
       const Instr* source = body_.definition(value);
       if (source == nullptr || length == kMostInstrs) return std::nullopt;
