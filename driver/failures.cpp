@@ -56,7 +56,7 @@ void report_crashes() {
   for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) {
     struct sigaction action {};
     // A sanitizer's own report says more.
-    if (sigaction(signal, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) return;
+    if (sigaction(signal, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) continue;
     if (signal == SIGSEGV) sigaltstack(&stack, nullptr);
     action.sa_handler = report_crash;
     action.sa_flags = static_cast<int>(SA_ONSTACK | SA_RESETHAND);

@@ -42,7 +42,8 @@ class OutputTest(ToolTest):
         """The environment in which nxc calls these exports in place of the C library's."""
         self.write("hook.nx", RAISE + source)
         self.nxc("build", "hook.nx", "--emit", "shared")
-        return {"LD_PRELOAD": "./libhook.so", "ASAN_OPTIONS": "verify_asan_link_order=0"}
+        sanitizer_options = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+        return {"LD_PRELOAD": "./libhook.so", "ASAN_OPTIONS": sanitizer_options}
 
 
 class Inputs(OutputTest):

@@ -27,7 +27,8 @@ void Launcher::watch_exit() {
 }
 
 // A driver's own clean-up comes next, and would pull its data from under a running launch, which may never end.
-void Launcher::before_exit(int status) {
+// It runs on the program's stack, of which ASan would warn.
+[[gnu::no_sanitize_address]] void Launcher::before_exit(int status) {
   const bool is_idle = lock_.try_lock();
   if (shows_times_) std::fputs(device_.times().render().c_str(), stderr);
   if (is_idle) return;
