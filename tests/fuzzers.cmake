@@ -1,4 +1,4 @@
-# Mutated input for all that reads text. Every build can replay an input; only one with ASan can search.
+# Mutated input for all that reads text. Only a build with ASan has libFuzzer.
 
 add_executable(fuzzer)
 nx_add_sources(fuzzer ${CMAKE_CURRENT_SOURCE_DIR}/fuzzers)
@@ -22,3 +22,8 @@ nx_add_replay(source examples/sha256sum.nx)
 nx_add_replay(format examples/sha256sum.nx)
 nx_add_replay(ir tests/ir/version1.nxir)
 nx_add_replay(lsp tests/fuzzers/session.txt)
+
+foreach(subject source format ir lsp)
+  set(finding ${CMAKE_CURRENT_BINARY_DIR}/finding.${subject})
+  nx_add_test(fuzzer.${subject}.walks FULL COMMAND fuzzer --subject=${subject} --walk 1 100 ${finding})
+endforeach()

@@ -203,6 +203,7 @@ class ModuleParser {
   }
 
   void parse_global() {
+    const Span name = in_.peek().span;
     const GlobalId id = parser_.global_name();
     if (!id) return;
     Global& global = module_.globals[id];
@@ -227,6 +228,8 @@ class ModuleParser {
       addresses.push_back(parse_address(addresses.empty() ? 0 : u64{addresses.back().offset} + 8, global.size));
     }
     global.addresses = append_range<DataAddress>(module_.data_addresses, addresses);
+    if (global.space == AddressSpace::Shared && !(bytes.empty() && addresses.empty()))
+      in_.fail(name, messages::kIrInvalid, "shared memory starts as zeros, so it has no `data` or `address`");
   }
 
   DataAddress parse_address(u64 first_free, u32 size) {

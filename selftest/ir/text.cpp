@@ -104,6 +104,7 @@ constexpr Damage kKernelDamages[] = {
     {"i32 0", "@fill", "no pointers to functions"},
     {"store %0, i32 0", "call @fill(%0, %0)", "cannot reach itself"},
     {" name=\"items\"", "", "name=\"p0\""},
+    {"func @other", "global $g size=8 align=8 shared\n  address 0 $g\nfunc @other", "5:8: error: shared memory starts"},
 };
 
 void expect_outcomes(const std::string& sample, std::span<const Damage> damages) {

@@ -1,12 +1,14 @@
 // tests/fuzzers/main.cpp: the program `fuzzer`. docs/testing.md says how to use it.
 //
-//   fuzzer --subject=NAME --replay FILE...     checks each file
-//   fuzzer --subject=NAME --seeds FOLDER       writes the seeds
-//   fuzzer --subject=NAME LIBFUZZER-ARGUMENTS  searches; only with NX_SANITIZE=address
+//   fuzzer --subject=NAME --replay FILE...         checks each file
+//   fuzzer --subject=NAME --seeds FOLDER           writes the seeds
+//   fuzzer --subject=NAME --walk FIRST COUNT FILE  searches without coverage, and leaves a finding in the file
+//   fuzzer --subject=NAME LIBFUZZER-ARGUMENTS      searches; only with NX_SANITIZE=address
 //
 // libFuzzer ignores a word that starts with `--`, and passes it on to the processes that it starts.
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 #include <span>
 #include <unordered_set>
 
@@ -90,6 +92,32 @@ int write_seeds(const char* folder) {
   return diagnostics.has_errors() ? 1 : 0;
 }
 
+// Each walk starts at a seed, and keeps every change that is accepted. An ordinary build tries far more inputs so than
+// libFuzzer can under the sanitizers.
+int walk(u64 first, u64 count, const char* path) {
+  constexpr u32 kSteps = 150;
+  constexpr size_t kLargestInput = 30'000;
+  const std::vector<std::string> seeds = subject->seeds();
+  u64 tried = 0;
+  u64 accepted = 0;
+  for (u64 number = first; number < first + count; ++number) {
+    SeededRandom random(number);
+    std::string input = random.pick(seeds);
+    for (u32 step = 0; step < kSteps; ++step) {
+      std::string changed = subject->mutate(input, random.pick(seeds), random);
+      if (changed.size() > kLargestInput) continue;
+      std::ofstream(path) << changed;  // beforehand, since a finding ends the process
+      ++tried;
+      if (!check_or_abort(changed)) continue;
+      ++accepted;
+      input = std::move(changed);
+    }
+  }
+  std::filesystem::remove(path);
+  fmt::print("{} inputs, of which {} were accepted\n", tried, accepted);
+  return accepted > 0 ? 0 : 1;
+}
+
 int run(int count, char** words) {
   for (const Fuzzer* fuzzer : {&kSourceFuzzer, &kFormatFuzzer, &kTextIrFuzzer, &kLspFuzzer}) {
     if (count > 1 && words[1] == fmt::format("--subject={}", fuzzer->name)) subject = fuzzer;
@@ -97,13 +125,17 @@ int run(int count, char** words) {
   const std::string_view mode = count > 3 ? words[2] : "";
   if (subject != nullptr && mode == "--replay") return replay({words + 3, words + count});
   if (subject != nullptr && mode == "--seeds") return write_seeds(words[3]);
+  if (subject != nullptr && mode == "--walk" && count == 6)
+    return walk(std::strtoull(words[3], nullptr, 10), std::strtoull(words[4], nullptr, 10), words[5]);
   if (subject != nullptr && LLVMFuzzerRunDriver != nullptr) {
     return LLVMFuzzerRunDriver(&count, &words, [](const u8* data, size_t size) {
       parents.note(as_text(data, size), check_or_abort(as_text(data, size)));
       return 0;
     });
   }
-  fmt::print(stderr, "usage: fuzzer --subject=source|format|ir|lsp --replay FILE... | --seeds FOLDER\n");
+  fmt::print(
+      stderr,
+      "usage: fuzzer --subject=source|format|ir|lsp --replay FILE... | --seeds FOLDER | --walk FIRST COUNT FILE\n");
   return 2;
 }
 

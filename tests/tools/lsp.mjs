@@ -149,6 +149,13 @@ test('completion in code that does not parse', async () => {
   assert.ok(!names.includes('alloc') && !names.includes('by'));
 });
 
+test('completion on a type parameter, and after an import without a path', async () => {
+  await open('other.nx', 'func size<T>(thing: T) -> i64 { return thing.size() }\n');
+  assert.deepEqual(await askAfter('completion', 'other.nx', 'thing.'), []);
+  await open('other.nx', 'import\nfunc main() { ma }\n');
+  assert.ok((await askAfter('completion', 'other.nx', '{ ma')).some((item) => item.label === 'main'));
+});
+
 test('signature help', async () => {
   await completionsFor('point.shift(min(1, 2), ');
   const help = await askAfter('signatureHelp', 'main.nx', 'min(1, 2), ');

@@ -73,6 +73,7 @@ void Scope::add_declarations(std::vector<Candidate>& found, FileId file, Declara
 
 void Scope::add_record_members(std::vector<Candidate>& found, DeclarationId record, NodeKind kind) const {
   const front::Declaration& declaration = program_.declarations[record];
+  if (!declaration.node) return;  // it stands for a type parameter
   const front::SyntaxTree& tree = known_.tree(declaration.file);
   for (const NodeId member : tree.record_parts(declaration.node).members) {
     if (tree.kind(member) != kind || (declaration.file != known_.root && tree.text(member).starts_with('_'))) continue;
@@ -137,6 +138,7 @@ TokenId Scope::opener_before(TokenId token) const {
 FileId Scope::imported_file(NodeId import) const {
   const front::SyntaxTree& tree = known_.tree(known_.root);
   std::string_view written = tree.text(tree.child(import, 0));
+  if (written.size() < 2) return {};  // not typed yet
   written = written.substr(1, written.size() - 2);
   while (written.starts_with("./")) written.remove_prefix(2);
   const std::string beside = std::filesystem::path(tree.file->path()).parent_path() / written;
