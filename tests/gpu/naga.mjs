@@ -26,7 +26,8 @@ function complaints(files) {
 
 const folder = 'tests/cases/gpu';
 const shaders = fs.readdirSync(folder).flatMap((name) => {
-  if (!name.endsWith('.nx')) return [];
+  const hasKernel = name.endsWith('.nx') && fs.readFileSync(path.join(folder, name), 'utf8').includes('@kernel');
+  if (!hasKernel) return [];
   const code = run(nxc, ['build', '--target', 'wgsl', '-o', '-', path.join(folder, name)]);
   return code.startsWith('enable subgroups') ? [] : [scratchFile(`${name}.wgsl`, code)];
 });
