@@ -47,8 +47,8 @@ std::optional<std::string> build_gpu_output(Compilation& compilation, Emit emit)
   if (compilation.module().kernels.empty()) {
     compilation.diagnostics.error({}, messages::kNoKernel, options.path)
         .with_fix(
-            "mark a function with `@kernel`, `@vertex` or `@fragment`; a generic kernel needs a plain kernel that "
-            "calls it");
+            "mark a function with `@kernel`, `@vertex` or `@fragment`; make a generic kernel a generic function, "
+            "and call that from a plain kernel");
     return std::nullopt;
   }
   std::optional<Shader> shader = build_shader(compilation, *compilation.bodies, options.gpu_language);

@@ -39,6 +39,7 @@ struct EntryPoint {
   std::string name;
   std::vector<TrapSite> sites;
   u32 shared_bytes = 0;
+  u64 private_bytes = 0;  // of one thread, in variables that are not registers
   bool uses_subgroups = false;
   bool uses_f64 = false;
 };

@@ -102,6 +102,22 @@ class RealDrivers(HostTest):
         for device in ("vulkan", "webgpu"):
             self.assertEqual(self.call(*run_command(device, "long")).stdout, "long\n10\n")
 
+    def test_large_local_arrays_run_or_are_refused(self):
+        self.write("a.nx", """@kernel(64) func k(out: []u32) {
+                var large: [60000]u32
+                let t = __gpu_thread_id_x()
+                large[out[t] + t] = 5
+                out[t] = large[out[t] + 1]
+            }
+            func main() { var out: [64]u32; launch(k, 1, out); print("{} {}", out[0], out[1]) }""")
+        for device, env in (("opencl", {}), ("vulkan", {"NX_VULKAN_DEVICE": "SwiftShader"})):
+            done = self.nxc("run", "a.nx", "--device", device, env=env, status=None)
+            self.assertRegex(f"{done.returncode} {done.stdout}{done.stderr}", "(?s)^0 0 5$|^1 nxc: error: .*\nFix: ")
+
+    def test_text_ir_says_that_it_cannot_launch(self):
+        self.nxc("build", PROGRAM, "--emit", "ir", "-o", "a.nxir")
+        self.assertIn("text IR holds no kernels", self.nxc("run", "a.nxir", "--", "copy", status=101).stderr)
+
     def test_every_device_has_a_clock(self):
         for device, *options in (["interp"], ["interp", "--interp"], ["webgpu"], ["vulkan"], ["opencl"]):
             with self.subTest(device):

@@ -1,5 +1,6 @@
 // runtime/host/compute/opencl.cpp: chooses an OpenCL device, compiles the kernels for it and runs them.
 #include <fmt/core.h>
+#include <pthread.h>
 
 #include <cstdlib>
 
@@ -181,6 +182,16 @@ class OpenClDriver final : public Driver {
   std::vector<u64> events_;  // of the last run's dispatches
 };
 
+// PoCL keeps a whole block's variables on the stack of one of its threads, and does not check that they fit.
+u64 thread_stack_bytes() {
+  pthread_attr_t attributes;
+  size_t size = 0;
+  pthread_attr_init(&attributes);
+  pthread_attr_getstacksize(&attributes, &size);
+  pthread_attr_destroy(&attributes);
+  return size;
+}
+
 std::optional<Complaint> find_shortfall(const OpenClAdapter& adapter, const Shader& shader) {
   const auto refusal = [&](std::string_view why) { return Complaint(messages::kShaderRefused, adapter.name, why); };
   for (const EntryPoint& entry : shader.entries) {
@@ -193,6 +204,13 @@ std::optional<Complaint> find_shortfall(const OpenClAdapter& adapter, const Shad
       return refusal(fmt::format("`{}` has {} bytes of shared memory, and the device allows {}",
                                  shader.layouts[entry.kernel.index].name, entry.shared_bytes, adapter.shared_bytes))
           .with_fix("change the kernel, or use another --device");
+    }
+    const KernelLayout& kernel = shader.layouts[entry.kernel.index];
+    const u64 block_bytes = entry.private_bytes * kernel.threads[0] * kernel.threads[1] * kernel.threads[2];
+    if (adapter.is_pocl && block_bytes > thread_stack_bytes()) {
+      return refusal(fmt::format("the threads in a block of `{}` have {} bytes of memory, and its stack has {}",
+                                 kernel.name, block_bytes, thread_stack_bytes()))
+          .with_fix("use smaller arrays or fewer threads, raise `ulimit -s`, or use another --device");
     }
   }
   return std::nullopt;

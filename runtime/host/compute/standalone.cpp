@@ -49,8 +49,8 @@ struct Packing {
     all(location, reason, text);
   }
   void one(EntryPoint& entry) {
-    auto& [kernel, name, sites, shared_bytes, uses_subgroups, uses_f64] = entry;
-    all(kernel, name, sites, shared_bytes, uses_subgroups, uses_f64);
+    auto& [kernel, name, sites, shared_bytes, private_bytes, uses_subgroups, uses_f64] = entry;
+    all(kernel, name, sites, shared_bytes, private_bytes, uses_subgroups, uses_f64);
   }
   void one(SliceLayout& slice) {
     auto& [name, offset, element_size, is_written] = slice;

@@ -10,6 +10,9 @@
 namespace nx {
 namespace {
 
+// Vulkan has no such limit to ask for. SwiftShader ends the process if four lanes need over 512 KiB of stack.
+constexpr u64 kMostSwiftShaderPrivateBytes = 128 << 10;
+
 // Empty if the device can run it.
 std::string find_shortfall(const vulkan::Adapter& adapter, const KernelLayout& kernel, const EntryPoint& entry) {
   const VkPhysicalDeviceLimits& limits = adapter.limits;
@@ -22,6 +25,8 @@ std::string find_shortfall(const vulkan::Adapter& adapter, const KernelLayout& k
       {"threads in a block", u64{kernel.threads[0]} * kernel.threads[1] * kernel.threads[2],
        std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0])},
       {"bytes of shared memory", entry.shared_bytes, limits.maxComputeSharedMemorySize},
+      {"bytes of memory in each thread", entry.private_bytes,
+       adapter.name.starts_with("SwiftShader") ? kMostSwiftShaderPrivateBytes : ~u64{0}},
       // The trap record takes one buffer.
       {"slices", kernel.slices.size(),
        std::min(limits.maxPerStageDescriptorStorageBuffers, limits.maxDescriptorSetStorageBuffers) - 1}};
