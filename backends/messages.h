@@ -28,7 +28,8 @@ inline constexpr Message kUnknownTexture{"unknown-texture",
                                          "which texture or sampler this reads must be known at compile time"};
 inline constexpr Message kUnknownPort{"unknown-port", "this `{}` fits no port of the stage"};
 inline constexpr Message kKernelTooLarge{"kernel-too-large", "with this call inlined, the kernel is too large"};
-inline constexpr Message kKernelTooDeep{"kernel-too-deep", "branches and loops nest deeper here than {} allows"};
+inline constexpr Message kKernelTooDeep{"kernel-too-deep",
+                                        "branches and loops nest deeper here than the {} levels that {} allows"};
 inline constexpr Message kBeyondSpirv{"beyond-spirv", "{} has more than the {} {} that SPIR-V allows"};
 
 }  // namespace nx::messages

@@ -96,6 +96,7 @@ void describe(PreparedKernel& kernel) {
   }
   for (const Region& region : kernel.regions) {
     if (region.space == AddressSpace::Shared) kernel.entry.shared_bytes += align_up(region.bytes, 16);
+    if (region.space == AddressSpace::Private) kernel.entry.private_bytes += region.bytes;
   }
 }
 
@@ -104,6 +105,8 @@ void lower(const Lowering& context, Callees& callees, PreparedKernel& kernel) {
   Optimizer optimizer(context.module, {}, callees);
   return_at_exits(kernel.body);
   number_traps(context.module, kernel.body, kernel.entry.sites);
+  kernel.watches_traps = watch_traps(context, kernel.body);
+  if (kernel.watches_traps) optimizer.run_pass("promote", kernel.body);
   if (context.language.lanes_drift && track_lanes(context, kernel.body)) optimizer.run_pass("promote", kernel.body);
   kernel.body = expand(context, kernel.body);
   optimizer.run_pass("dead-code", kernel.body);

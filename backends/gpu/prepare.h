@@ -37,6 +37,9 @@ struct PreparedKernel {
   EntryPoint entry;             // the language names it
   std::vector<Region> regions;  // the parameters first, in their order
   bool has_barrier = false;
+  // See lower/watch_traps.cpp. SwiftShader may run a branch that returns only after the code behind it, which here
+  // could be waiting for that trap. So in SPIR-V and GLSL, a trap's `return` has a condition, which always holds.
+  bool watches_traps = false;
 
   // Null unless the value is a region's base.
   const Region* region_at(ValueId base) const;

@@ -180,6 +180,7 @@ void GridRunner::run_gpu_op(DeviceThread& thread, const Instr& instr) {
       thread.end = instr.location;
       return;
     case Op::GpuSuspend: return thread.finish();
+    case Op::GpuMayGoOn: return thread.finish(1);  // here a trap stops every thread
     case Op::GpuIsShared: return thread.finish(space_of(thread.operand(0)) == AddressSpace::Shared ? 1 : 0);
     case Op::GpuIsPrivate: return thread.finish(space_of(thread.operand(0)) == AddressSpace::Private ? 1 : 0);
     case Op::GpuNumLanes: return thread.finish(lanes_);

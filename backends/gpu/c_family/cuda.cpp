@@ -71,6 +71,7 @@ constexpr Spelling kCudaRows[] = {
     {Op::SubgroupAll, "__all_sync(~0u, $0) != 0"},
     {Op::SubgroupAny, "__any_sync(~0u, $0) != 0"},
     {Op::SubgroupShuffle, "__shfl_sync(~0u, $0, $1 < nx_lanes ? $1 : nx_index)"},
+    {Op::GpuMayGoOn, "!$0 || *(volatile u32*)nx_record == 0u"},
     {Op::GpuSyncThreads, "__syncthreads()"},
     {Op::WorkgroupBarrier, "__syncthreads()"},
     {Op::StorageBarrier, "__syncthreads()"},

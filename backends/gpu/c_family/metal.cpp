@@ -37,6 +37,7 @@ constexpr Spelling kMetalRows[] = {
     {Op::SubgroupAll, "simd_all($0)"},
     {Op::SubgroupAny, "simd_any($0)"},
     {Op::SubgroupShuffle, "simd_shuffle($0, (ushort)$1)"},
+    {Op::GpuMayGoOn, "!$0 || atomic_load_explicit(nx_record, memory_order_relaxed) == 0u"},
     {Op::GpuSyncThreads, "threadgroup_barrier(mem_flags::mem_threadgroup | mem_flags::mem_device)"},
     {Op::WorkgroupBarrier, "threadgroup_barrier(mem_flags::mem_threadgroup)"},
     {Op::StorageBarrier, "threadgroup_barrier(mem_flags::mem_device)"},

@@ -43,6 +43,7 @@ constexpr Spelling kOpenClRows[] = {
     {Op::SubgroupAdd, "sub_group_reduce_add($0)"},
     {Op::SubgroupBallot, "sub_group_ballot($0).s$i"},
     {Op::SubgroupShuffle, "sub_group_shuffle($0, $1)"},
+    {Op::GpuMayGoOn, "!$0 || *(volatile global u32*)nx_record == 0u"},
     {Op::GpuSyncThreads, "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"},
     {Op::WorkgroupBarrier, "barrier(CLK_LOCAL_MEM_FENCE)"},
     {Op::StorageBarrier, "barrier(CLK_GLOBAL_MEM_FENCE)"},

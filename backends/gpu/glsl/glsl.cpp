@@ -74,9 +74,15 @@ class GlslEmitter : public TextEmitter {
                  : fmt::format("{0}[{1} / 4u][{1} % 4u]", array, index);
   }
 
-  std::string report_trap(i64 site) override { return fmt::format("nx_site = {}u", site); }
+  std::string report_trap(i64 site) override {
+    return fmt::format("nx_site = atomicExchange(nx_trap_record[0], 1u) == 0u ? {}u : ~0u", site);
+  }
 
-  // It reports a trap in one place, since drivers inline every call.
+  std::string return_after_trap() const override {
+    return kernel().watches_traps ? "if (nx_site != ~1u) { return; }" : "return;";
+  }
+
+  // The first thread to trap fills in the rest of the record here, since drivers inline every call.
   std::string main_function() const {
     const u32 first_block = grid_offset(module().kernels[kernel().entry.kernel]) / 16 + 1;
     const std::string report = fmt::format("  if (nx_site != ~0u) nx_trap(nx_site, gl_WorkGroupID + {}[{}].xyz);\n",

@@ -81,6 +81,7 @@ constexpr auto kGlslSpellings = with_shared_spellings({
     {Op::SubgroupAll, "subgroupAll($0)"},
     {Op::SubgroupAny, "subgroupAny($0)"},
     {Op::SubgroupShuffle, "subgroupShuffle($0, $1)"},
+    {Op::GpuMayGoOn, "!$0 || nx_trap_record[0] == 0u"},
     {Op::GpuSyncThreads, "nx_sync_threads()"},
     {Op::WorkgroupBarrier, "barrier()"},
     {Op::StorageBarrier, "nx_sync_threads()"},
@@ -129,10 +130,9 @@ constexpr Polyfill kGlslPolyfills[] = {
   return lanes;
 })"},
     {"nx_sync_threads", "void nx_sync_threads() {\n  memoryBarrierBuffer();\n  barrier();\n}"},
-    {"nx_trap", R"(layout(set = 0, binding = 1, std430) buffer nx_binding1 { uint nx_trap_record[]; };
+    {"nx_trap", R"(layout(set = 0, binding = 1, std430) volatile buffer nx_binding1 { uint nx_trap_record[]; };
 
 void nx_trap(uint site, uvec3 block) {
-  if (atomicExchange(nx_trap_record[0], 1u) != 0u) return;
   nx_trap_record[1] = site;
   nx_trap_record[2] = gl_LocalInvocationIndex;
   for (int axis = 0; axis < 3; axis++) nx_trap_record[3 + axis] = block[axis];

@@ -12,6 +12,8 @@ struct Lowering {
   const Language& language;
 };
 
+// Returns whether a loop needed it.
+bool watch_traps(const Lowering& context, Body& body);
 // Returns whether the kernel asks which lanes are active.
 bool track_lanes(const Lowering& context, Body& body);
 Body expand(const Lowering& context, const Body& body);

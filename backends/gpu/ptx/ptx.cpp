@@ -186,6 +186,9 @@ class PtxKernel {
   bool write_instr(const Instr& instr) {
     if (instr.op == Op::Check) {
       put("@!{} bra $trap{}", text_of(body_.operands(instr)[0]), instr.imm);
+    } else if (instr.op == Op::GpuMayGoOn) {
+      put("ld.param.u64 %wide, [$record]; mov.u32 %t, 0; @{} ld.volatile.u32 %t, [%wide]; setp.eq.u32 {}, %t, 0",
+          text_of(body_.operands(instr)[0]), text_of(instr.result));
     } else if (is_terminator(instr.op)) {
       write_terminator(instr);
     } else if (const Instr* masking = masking_under_constant(instr)) {

@@ -165,7 +165,7 @@ constexpr Spelling kPtxRows[] = {
 };
 // clang-format on
 
-constexpr Op kPtxArms[] = {Op::Gep, Op::Load, Op::Store};
+constexpr Op kPtxArms[] = {Op::Gep, Op::Load, Op::Store, Op::GpuMayGoOn};
 constexpr Op kPtxComposed[] = {Op::Ctz32,   Op::InverseSqrtF32, Op::SubgroupAdd, Op::GpuTan,   Op::GpuAsin,
                                Op::GpuAcos, Op::GpuAtan,        Op::GpuAtan2,    Op::GpuSinh,  Op::GpuCosh,
                                Op::GpuTanh, Op::GpuExp,         Op::GpuLog,      Op::GpuLog10, Op::GpuPow};

@@ -121,35 +121,57 @@ Ref Environment::position(Op op) {
   return op >= Op::GpuThreadIdX ? thread_id(axis_from(Op::GpuThreadIdX)) : block_id(out_, axis_from(Op::GpuBlockIdX));
 }
 
+Ref Environment::trap_field(FunctionWriter& out, u32 position) {
+  if (trap_record_.variable == 0) {
+    trap_record_ = declare_slice(kTrapBinding);
+    module_.name(trap_record_.variable, "trap_record");
+  }
+  return word_at(out, trap_record_, module_.word(position));
+}
+
+Ref Environment::may_go_on(Ref looks) {
+  const Ref zero = module_.word(0);
+  const Ref flag = out_.local(module_.word_type());
+  out_.statement(spv::OpStore, {flag, zero});
+  const Ref merge = out_.start_if(looks);
+  const Ref seen = out_.word(spv::OpAtomicLoad, {trap_field(out_, 0), module_.word(spv::ScopeDevice), zero});
+  out_.statement(spv::OpStore, {flag, seen});
+  out_.end_if(merge);
+  return out_.truth(spv::OpIEqual, {out_.word(spv::OpLoad, {flag}), zero});
+}
+
+Ref Environment::has_any_site() {
+  return out_.truth(spv::OpINotEqual, {out_.word(spv::OpLoad, {trap_site_}), module_.word(kNoSite - 1)});
+}
+
+// The flag is set at once, since a lane that returns may stand still until the rest of its subgroup has.
 void Environment::report_trap(i64 site) {
   if (source_.is_stage()) return ports_.give_up();
   if (trap_site_ == 0)
     trap_site_ = module_.variable(spv::StorageClassPrivate, module_.word_type(), module_.word(kNoSite));
-  out_.statement(spv::OpStore, {trap_site_, module_.word(static_cast<u32>(site))});
+  const Ref zero = module_.word(0);
+  const Ref before =
+      out_.word(spv::OpAtomicExchange, {trap_field(out_, 0), module_.word(spv::ScopeDevice), zero, module_.word(1)});
+  const Ref is_first = out_.truth(spv::OpIEqual, {before, zero});
+  const Ref own = out_.word(spv::OpSelect, {is_first, module_.word(static_cast<u32>(site)), module_.word(kNoSite)});
+  out_.statement(spv::OpStore, {trap_site_, own});
 }
 
-// Calls the kernel, then fills the TrapRecord. Drivers inline every call, so doing that at each site would bloat it.
+// Calls the kernel, then fills in the rest of the TrapRecord. Drivers inline every call, so doing that at each site
+// would bloat it.
 Ref Environment::wrap_in_trap_report() {
-  const Place record = declare_slice(kTrapBinding);
-  module_.name(record.variable, "trap_record");
   FunctionWriter trap(module_);
   trap.value(spv::OpFunctionCall, module_.scalar_type(kVoid), {out_.id()});
   const Ref site = trap.word(spv::OpLoad, {trap_site_});
   const Ref end = trap.start_if(trap.truth(spv::OpINotEqual, {site, module_.word(kNoSite)}));
-  const auto field = [&](u32 position) { return word_at(trap, record, module_.word(position)); };
-  const Ref zero = module_.word(0);
-  const Ref before =
-      trap.word(spv::OpAtomicExchange, {field(0), module_.word(spv::ScopeDevice), zero, module_.word(1)});
-  const Ref merge = trap.start_if(trap.truth(spv::OpIEqual, {before, zero}));
-  trap.statement(spv::OpStore, {field(1), site});
-  trap.statement(spv::OpStore, {field(2), thread_index(trap)});
+  trap.statement(spv::OpStore, {trap_field(trap, 1), site});
+  trap.statement(spv::OpStore, {trap_field(trap, 2), thread_index(trap)});
   const Place& arguments = places_.at(kernel_.regions[0].base.index);
   const u32 first_block = (grid_offset(source_) + offsetof(GridRecord, first)) / 4;
   for (u32 axis = 0; axis < 3; ++axis) {
     const Ref first = trap.word(spv::OpLoad, {word_at(trap, arguments, module_.word(first_block + axis))});
-    trap.statement(spv::OpStore, {field(3 + axis), trap.word(spv::OpIAdd, {first, block_id(trap, axis)})});
+    trap.statement(spv::OpStore, {trap_field(trap, 3 + axis), trap.word(spv::OpIAdd, {first, block_id(trap, axis)})});
   }
-  trap.end_if(merge);
   trap.end_if(end);
   trap.finish();
   return trap.id();

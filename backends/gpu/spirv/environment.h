@@ -18,6 +18,10 @@ class Environment {
   StagePorts& ports() { return ports_; }
   // In a stage, it may end the block.
   void report_trap(i64 site);
+  // After `report_trap`: true, though a driver does not see that.
+  Ref has_any_site();
+  // The result of `gpu_may_go_on`.
+  Ref may_go_on(Ref looks);
   // Adds the entry point to the module.
   void finish();
 
@@ -35,6 +39,7 @@ class Environment {
   Ref thread_index(FunctionWriter& out);
   Ref thread_id(u32 axis);
   Ref block_id(FunctionWriter& out, u32 axis);
+  Ref trap_field(FunctionWriter& out, u32 position);
   Ref wrap_in_trap_report();
 
   const Kernel& source_;
@@ -45,7 +50,8 @@ class Environment {
   std::map<u32, Place> places_;  // by the number of the base
   std::map<spv::BuiltIn, Ref> built_ins_;
   Words interface_;
-  Ref trap_site_ = 0;  // a variable
+  Place trap_record_;
+  Ref trap_site_ = 0;  // a variable, which only the first thread to trap sets
 };
 
 }  // namespace nx::gpu::spirv

@@ -27,7 +27,8 @@ class KernelWriter {
         environment_(errors.module, kernel, out_),
         statements_(limit_to_single_exits(structurize(body_, arena_), arena_)),
         values_(body_.value_ids().size()),
-        constructs_(statements_.size()) {}
+        constructs_(statements_.size()),
+        watches_traps_(kernel.watches_traps) {}
 
   bool run() {
     plan_variables();
@@ -153,6 +154,7 @@ class KernelWriter {
       case Op::GpuStageInput: return environment_.ports().read(instr.imm);
       case Op::GpuStageOutput: environment_.ports().write(instr.imm, read(operands[0])); return 0;
       case Op::Gep: return environment_.word_at(operands[0], read(operands[1]));
+      case Op::GpuMayGoOn: return environment_.may_go_on(read(operands[0]));
       case Op::Check: {
         const Ref merge = out_.start_if(out_.truth(spv::OpLogicalNot, {read(operands[0])}));
         leave(instr);
@@ -170,8 +172,12 @@ class KernelWriter {
   }
 
   void leave(const Instr& instr) {
-    if (has_effect(instr.op, effects::kTraps)) environment_.report_trap(instr.imm);
+    const bool traps = has_effect(instr.op, effects::kTraps);
+    if (traps) environment_.report_trap(instr.imm);
+    const bool has_code_behind = instr.op == Op::Check || depth_ > 0;
+    const Ref merge = traps && watches_traps_ && has_code_behind ? out_.start_if(environment_.has_any_site()) : 0;
     if (out_.is_open()) out_.end_block(spv::OpReturn);
+    if (merge != 0) out_.end_if(merge);
   }
 
   void jump(Ref label) {
@@ -182,7 +188,7 @@ class KernelWriter {
     constructs_[position_].merge = module_.new_id();
     if (++depth_ <= kDeepestNesting) return;
     has_failed_ = true;
-    errors_.diagnostics.error(errors_.span_of(location_), messages::kKernelTooDeep, kSpirv.name)
+    errors_.diagnostics.error(errors_.span_of(location_), messages::kKernelTooDeep, kDeepestNesting, kSpirv.name)
         .with_fix("use a `match` or a table in place of a long chain of `else if`");
   }
 
@@ -257,6 +263,7 @@ class KernelWriter {
   Structure statements_;
   std::vector<ValueRefs> values_;
   std::vector<Construct> constructs_;  // at the position of each opening statement
+  bool watches_traps_;
   Ref exit_variable_ = 0;
   u32 position_ = 0;
   u32 depth_ = 0;

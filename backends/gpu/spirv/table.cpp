@@ -145,6 +145,7 @@ constexpr Spelling kSpellings[] = {
 
 constexpr Op kArms[] = {Op::Gep,
                         Op::Check,
+                        Op::GpuMayGoOn,
                         Op::GpuBlockIdX,
                         Op::GpuBlockIdY,
                         Op::GpuBlockIdZ,

@@ -97,7 +97,8 @@ void TextEmitter::line(std::string_view text) { lines_.append(size_t{2} * depth_
 void TextEmitter::open(std::string_view text) {
   line(fmt::format("{} {{", text));
   if (++depth_ <= syntax_.deepest_nesting || std::exchange(has_failed_, true)) return;
-  errors_.diagnostics.error(errors_.span_of(location_), messages::kKernelTooDeep, language_.name)
+  errors_.diagnostics
+      .error(errors_.span_of(location_), messages::kKernelTooDeep, syntax_.deepest_nesting - 1, language_.name)
       .with_fix("flatten them, also in the functions that the kernel calls");
 }
 
@@ -222,12 +223,15 @@ void TextEmitter::emit_step(const Step& step) {
 
 void TextEmitter::emit_check(const Instr& check) {
   line(fmt::format("if (!{}) {{ {}; {} }}", operand(check, 0), report_trap(check.imm),
-                   outline_.carries_on ? "nx_failed = true;" : return_statement()));
+                   outline_.carries_on ? "nx_failed = true;" : return_after_trap()));
 }
 
 void TextEmitter::emit_leave(BlockId block) {
   const Instr& last = kernel_->body[kernel_->body.terminator(block)];
-  if (last.op == Op::Trap) line(report_trap(last.imm) + ";");
+  if (last.op == Op::Trap) {
+    line(report_trap(last.imm) + ";");
+    return line(return_after_trap());
+  }
   // A `return` that never runs would still count against the barriers after it.
   if (last.op != Op::Unreachable || !kernel_->has_barrier) line(return_statement());
 }

@@ -41,6 +41,8 @@ class TextEmitter {
   virtual std::string arm(const Instr& instr) = 0;
   // Such a statement, which fills the trap record.
   virtual std::string report_trap(i64 site) = 0;
+  // What follows it in a thread that does not carry on.
+  virtual std::string return_after_trap() const { return return_statement(); }
   // All up to the kernel's first statement: its regions, and the head of its function.
   virtual std::string open_kernel() = 0;
   // All before the polyfills. `code` is what follows them.

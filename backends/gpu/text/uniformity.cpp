@@ -81,8 +81,15 @@ class Divergence {
     }
   }
 
+  u32 innermost_loop() const {
+    const auto is_loop = [&](u32 opening) { return outline_.statements[opening].kind == StatementKind::Loop; };
+    return *std::find_if(open_.rbegin(), open_.rend(), is_loop);
+  }
+
   void visit_code(BlockId block, bool is_divergent) {
     for (const InstrId id : body_.instrs_in(block)) {
+      // Only in lockstep does a loop with a barrier end because its threads have failed.
+      reaches_barrier_ |= body_[id].op == Op::GpuMayGoOn && outline_.holds_barrier(innermost_loop());
       reaches_barrier_ |= is_divergent && is_barrier(body_[id].op);
       if (body_[id].result_count == 0 || body_[id].op == Op::Alloca) continue;
       const auto operand_varies = [&](ValueId operand) { return varies_[operand.index]; };

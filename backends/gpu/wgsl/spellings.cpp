@@ -68,6 +68,7 @@ constexpr auto kWgslSpellings = with_shared_spellings({
     {Op::SubgroupAll, "subgroupAll($0)"},
     {Op::SubgroupAny, "subgroupAny($0)"},
     {Op::SubgroupShuffle, "subgroupShuffle($0, $1)"},
+    {Op::GpuMayGoOn, "!$0 || atomicLoad(&nx_trap_record[0]) == 0u"},
     {Op::GpuSyncThreads, "nx_sync_threads()"},
     {Op::WorkgroupBarrier, "workgroupBarrier()"},
     {Op::StorageBarrier, "storageBarrier()"},
