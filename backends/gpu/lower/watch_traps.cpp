@@ -8,6 +8,7 @@
 #include "ir/analysis/loops.h"
 #include "ir/builder.h"
 #include "ir/op_info.h"
+#include "opt/edit/edges.h"
 
 namespace nx::gpu {
 namespace {
@@ -43,7 +44,7 @@ bool is_counted(const Body& body, const LoopForest& loops, LoopId loop, ValueId 
     if (is_counter == (body.type_of(id) == kBool)) return false;
     has_counter |= is_counter;
     for (const BlockId from : body.predecessors(home)) {
-      const ValueId argument = body.resolve(body.operand(body.terminator(from), body[id].position));
+      const ValueId argument = argument_from(body, from, id);
       if (is_counter && loops.contains(loop, from) && body.definition(argument) == nullptr) return false;
       trace(argument);
     }

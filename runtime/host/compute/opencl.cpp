@@ -200,12 +200,12 @@ std::optional<Complaint> find_shortfall(const OpenClAdapter& adapter, const Shad
           .with_fix("use another --device, or shared memory and barriers in place of the subgroup operations");
     }
     if (entry.uses_f64 && !adapter.has_f64) return refusal("it has no f64").with_fix("use f32, or another --device");
+    const KernelLayout& kernel = shader.layouts[entry.kernel.index];
     if (entry.shared_bytes > adapter.shared_bytes) {
-      return refusal(fmt::format("`{}` has {} bytes of shared memory, and the device allows {}",
-                                 shader.layouts[entry.kernel.index].name, entry.shared_bytes, adapter.shared_bytes))
+      return refusal(fmt::format("`{}` has {} bytes of shared memory, and the device allows {}", kernel.name,
+                                 entry.shared_bytes, adapter.shared_bytes))
           .with_fix("change the kernel, or use another --device");
     }
-    const KernelLayout& kernel = shader.layouts[entry.kernel.index];
     const u64 block_bytes = entry.private_bytes * kernel.threads[0] * kernel.threads[1] * kernel.threads[2];
     if (adapter.is_pocl && block_bytes > thread_stack_bytes()) {
       return refusal(fmt::format("the threads in a block of `{}` have {} bytes of memory, and its stack has {}",
